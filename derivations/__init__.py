@@ -1,0 +1,1 @@
+"""Check the algebra in LaTeX notes, and generate solvers from what was proved."""

@@ -1,0 +1,429 @@
+"""Immutable terms over the reals. Every term is a matrix of symbolic size; a scalar is 1 by 1.
+
+A constructor checks shapes and never simplifies, so a term still shows what its author wrote.
+Rows and columns count from 1.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+from typing import Any, ClassVar, NamedTuple, TypeVar, dataclass_transform
+
+from derivations.algebra.affine import ONE, Affine
+from derivations.errors import DerivationsError
+
+
+class Shape(NamedTuple):
+    rows: Affine
+    columns: Affine
+
+    @property
+    def transposed(self) -> Shape:
+        return Shape(self.columns, self.rows)
+
+    def __str__(self) -> str:
+        if self == SCALAR:
+            return "a scalar"
+        return " × ".join(f"({size})" if " " in str(size) else str(size) for size in self)
+
+
+SCALAR = Shape(ONE, ONE)
+
+
+class ShapeError(DerivationsError):
+    """Shapes that do not fit. They would if each pair of sizes in `clashes` were equal."""
+
+    def __init__(self, message: str, *clashes: tuple[Affine, Affine]) -> None:
+        super().__init__(message)
+        self.clashes = tuple(pair for pair in clashes if pair[0] != pair[1])
+
+
+class Term:
+    __match_args__: ClassVar[tuple[str, ...]]
+    shape: Shape
+    fields: tuple[Any, ...]
+    _hash: int
+
+    def __post_init__(self) -> None:
+        # Terms share subterms and key many caches, so the hash is worked out once.
+        fields = tuple(self.__dict__.values())
+        self.__dict__.update(fields=fields, shape=self._shape(), _hash=hash((type(self).__name__, fields)))
+
+    def _shape(self) -> Shape:
+        return SCALAR
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.shape == SCALAR
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            type(other) is type(self) and self._hash == other._hash and self.fields == other.fields
+        )
+
+    def __reduce__(self) -> tuple[type[Term], tuple[Any, ...]]:
+        return type(self), self.fields
+
+    def __add__(self, other: Term | int) -> Term:
+        return Add((self, as_term(other)))
+
+    def __radd__(self, other: int) -> Term:
+        return as_term(other) + self
+
+    def __sub__(self, other: Term | int) -> Term:
+        return self + -as_term(other)
+
+    def __rsub__(self, other: int) -> Term:
+        return as_term(other) - self
+
+    def __neg__(self) -> Term:
+        return -1 * self
+
+    def __mul__(self, other: Term | int) -> Term:
+        return Multiply((self, as_term(other)))
+
+    def __rmul__(self, other: int) -> Term:
+        return as_term(other) * self
+
+    def __truediv__(self, other: Term | int) -> Term:
+        return Divide(self, as_term(other))
+
+    def __rtruediv__(self, other: int) -> Term:
+        return as_term(other) / self
+
+    def __pow__(self, other: Term | int) -> Term:
+        return Power(self, as_term(other))
+
+
+_T = TypeVar("_T", bound=Term)
+
+
+@dataclass_transform(frozen_default=True, eq_default=False)
+def _node(cls: type[_T]) -> type[_T]:
+    return dataclass(frozen=True, eq=False)(cls)
+
+
+def as_term(value: Term | int | Fraction) -> Term:
+    return value if isinstance(value, Term) else Number(Fraction(value))
+
+
+def require_same(first: Shape, second: Shape, message: str) -> Shape:
+    """`message` has a `{}` for each shape."""
+    if first != second:
+        raise ShapeError(message.format(first, second), *zip(first, second, strict=True))
+    return first
+
+
+def _require_scalar(term: Term, role: str) -> None:
+    require_same(term.shape, SCALAR, f"{role} is {{}}, not {{}}")
+
+
+def _require_square(term: Term, operation: str) -> Shape:
+    if term.shape.rows != term.shape.columns:
+        raise ShapeError(f"{operation} needs a square matrix, not {term.shape}", term.shape)
+    return term.shape
+
+
+def _product_shape(left: Shape, right: Shape) -> Shape:
+    if SCALAR in (left, right):
+        return right if left == SCALAR else left
+    if left.columns != right.rows:
+        raise ShapeError(f"cannot multiply {left} by {right}", (left.columns, right.rows))
+    return Shape(left.rows, right.columns)
+
+
+def _entrywise_shape(arguments: tuple[Term, ...]) -> Shape:
+    shapes = [argument.shape for argument in arguments if not argument.is_scalar] or [SCALAR]
+    return reduce(lambda a, b: require_same(a, b, "cannot pair the entries of {} and {}"), shapes)
+
+
+@_node
+class Number(Term):
+    value: Fraction
+
+
+@_node
+class Pi(Term):
+    pass
+
+
+@_node
+class Count(Term):
+    """A size or an index used as a number, such as the N of 1/N."""
+
+    value: Affine
+
+
+@_node
+class Variable(Term):
+    """A view of a family of independent reals: `indices` fix its first subscripts and `axes` span the rest.
+
+    With X of N by M, `Variable("X", (), (N, M))` is the matrix, `Variable("X", (i,), (M,))` its row i
+    as a column vector, and `Variable("X", (i, j))` an entry. A family has a value at every integer subscript.
+    """
+
+    name: str
+    indices: tuple[Affine, ...] = ()
+    axes: tuple[Affine, ...] = ()
+
+    @property
+    def family(self) -> tuple[str, int]:
+        """Views share their values exactly when they agree in name and in the number of subscripts."""
+        return self.name, len(self.indices) + len(self.axes)
+
+    def _shape(self) -> Shape:
+        return Shape(*(*self.axes, ONE, ONE)[:2])
+
+
+@_node
+class Add(Term):
+    terms: tuple[Term, ...]
+
+    def _shape(self) -> Shape:
+        shapes = (term.shape for term in self.terms)
+        return reduce(lambda a, b: require_same(a, b, "cannot add {} and {}"), shapes)
+
+
+@_node
+class Multiply(Term):
+    """From left to right: scaling where either side is a scalar, else the matrix product."""
+
+    factors: tuple[Term, ...]
+
+    def _shape(self) -> Shape:
+        return reduce(_product_shape, (factor.shape for factor in self.factors))
+
+
+@_node
+class Divide(Term):
+    numerator: Term
+    denominator: Term
+
+    def _shape(self) -> Shape:
+        _require_scalar(self.denominator, "the divisor")
+        return self.numerator.shape
+
+
+@_node
+class Power(Term):
+    """Entry by entry. Unless the exponent is an integer, the base must be positive (or 0, to a power > 0)."""
+
+    base: Term
+    exponent: Term
+
+    def _shape(self) -> Shape:
+        _require_scalar(self.exponent, "the exponent")
+        return self.base.shape
+
+
+@_node
+class Apply(Term):
+    """A function of `functions.FUNCTIONS`, entry by entry; a scalar argument pairs with every entry."""
+
+    function: str
+    arguments: tuple[Term, ...]
+
+    def _shape(self) -> Shape:
+        return _entrywise_shape(self.arguments)
+
+
+@_node
+class Unknown(Term):
+    """A smooth scalar function that is defined nowhere. A proof holds for any; nothing is refuted by it."""
+
+    name: str
+    arguments: tuple[Term, ...]
+
+
+@_node
+class Delta(Term):
+    """Kronecker's delta."""
+
+    left: Affine
+    right: Affine
+
+
+@_node
+class Sum(Term):
+    """A range whose upper limit lies below its lower one is empty."""
+
+    index: str
+    lower: Affine
+    upper: Affine
+    body: Term
+
+    def _shape(self) -> Shape:
+        return self.body.shape
+
+
+@_node
+class Product(Term):
+    index: str
+    lower: Affine
+    upper: Affine
+    body: Term
+
+    def _shape(self) -> Shape:
+        _require_scalar(self.body, "the factor of a product")
+        return SCALAR
+
+
+@_node
+class Stack(Term):
+    """The matrix whose row `index`, from 1 to `size`, is `body`: a scalar or a row vector."""
+
+    index: str
+    size: Affine
+    body: Term
+
+    def _shape(self) -> Shape:
+        row = Shape(ONE, self.body.shape.columns)
+        require_same(self.body.shape, row, "a row of a matrix is {}, not {}")
+        return Shape(self.size, row.columns)
+
+
+@_node
+class Block(Term):
+    """A matrix written out, whose cells may be matrices themselves."""
+
+    rows: tuple[tuple[Term, ...], ...]
+
+    def _shape(self) -> Shape:
+        widths = [cell.shape.columns for cell in self.rows[0]]
+        for row in self.rows:
+            if len(row) != len(widths):
+                raise ShapeError("the rows of a matrix differ in length")
+            for cell, width in zip(row, widths, strict=True):
+                require_same(cell.shape, Shape(row[0].shape.rows, width), "a block is {} where {} belongs")
+        heights = [row[0].shape.rows for row in self.rows]
+        return Shape(reduce(Affine.plus, heights), reduce(Affine.plus, widths))
+
+
+@_node
+class Entry(Term):
+    """One entry of a term; undefined outside its shape."""
+
+    matrix: Term
+    row: Affine
+    column: Affine = ONE
+
+
+@_node
+class Filled(Term):
+    """One scalar in every entry, as in the zero matrix and the vector of ones."""
+
+    value: Term
+    rows: Affine
+    columns: Affine = ONE
+
+    def _shape(self) -> Shape:
+        _require_scalar(self.value, "an entry")
+        return Shape(self.rows, self.columns)
+
+
+@_node
+class Identity(Term):
+    size: Affine
+
+    def _shape(self) -> Shape:
+        return Shape(self.size, self.size)
+
+
+@_node
+class Diagonal(Term):
+    """The diagonal matrix of a column vector."""
+
+    vector: Term
+
+    def _shape(self) -> Shape:
+        size = self.vector.shape.rows
+        require_same(self.vector.shape, Shape(size, ONE), "a diagonal is {}, not {}")
+        return Shape(size, size)
+
+
+@_node
+class Transpose(Term):
+    matrix: Term
+
+    def _shape(self) -> Shape:
+        return self.matrix.shape.transposed
+
+
+@_node
+class Inverse(Term):
+    matrix: Term
+
+    def _shape(self) -> Shape:
+        return _require_square(self.matrix, "an inverse")
+
+
+@_node
+class Trace(Term):
+    matrix: Term
+
+    def _shape(self) -> Shape:
+        _require_square(self.matrix, "a trace")
+        return SCALAR
+
+
+@_node
+class Determinant(Term):
+    matrix: Term
+
+    def _shape(self) -> Shape:
+        _require_square(self.matrix, "a determinant")
+        return SCALAR
+
+
+@_node
+class Norm(Term):
+    """The root of the sum of all squared entries: Euclid's norm of a vector, Frobenius's of a matrix."""
+
+    matrix: Term
+
+
+@_node
+class Derivative(Term):
+    """The partial derivative by each entry of `variable`, all other entries of all families held fixed.
+
+    By a scalar it has the body's shape, and of a scalar the variable's. Of a column vector by a column
+    vector it is the Jacobian, with one row for each entry of the body. Conditions such as symmetry
+    restrict where it is evaluated, never the directions in which it is taken.
+    """
+
+    body: Term
+    variable: Variable
+
+    def _shape(self) -> Shape:
+        body, variable = self.body.shape, self.variable.shape
+        if SCALAR in (body, variable):
+            return body if variable == SCALAR else variable
+        if (body.columns, variable.columns) != (ONE, ONE):
+            raise ShapeError(f"the derivative of {body} by {variable} is no matrix")
+        return Shape(body.rows, variable.rows)
+
+
+@_node
+class Let(Term):
+    """`body` where `variable`, a whole family, equals `value`. Derivatives inside are taken first."""
+
+    variable: Variable
+    value: Term
+    body: Term
+
+    def _shape(self) -> Shape:
+        require_same(self.value.shape, self.variable.shape, "cannot put {} in the place of {}")
+        return self.body.shape
+
+
+def call(function: str, *arguments: Term) -> Term:
+    return Apply(function, arguments)
+
+
+def zero(shape: Shape = SCALAR) -> Term:
+    return as_term(0) if shape == SCALAR else Filled(as_term(0), *shape)

@@ -1,0 +1,89 @@
+"""The one way to walk and rebuild terms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from derivations.algebra.affine import Affine
+from derivations.algebra.terms import Let, Product, Stack, Sum, Term, Variable
+
+BINDERS = (Sum, Product, Stack)
+
+
+def _leaves(field: Any) -> Iterator[Any]:
+    if type(field) is tuple:
+        for item in field:
+            yield from _leaves(item)
+    else:
+        yield field
+
+
+def children(term: Term) -> list[Term]:
+    return [leaf for leaf in _leaves(term.fields) if isinstance(leaf, Term)]
+
+
+def subterms(*terms: Term) -> Iterator[Term]:
+    """Each distinct subterm once, parents first and from left to right."""
+    seen: set[Term] = set()
+    pending = list(reversed(terms))
+    while pending:
+        term = pending.pop()
+        if term not in seen:
+            seen.add(term)
+            yield term
+            pending.extend(reversed(children(term)))
+
+
+def rebuild(
+    term: Term, on_term: Callable[[Term], Term], on_affine: Callable[[Affine], Affine] | None = None
+) -> Term:
+    """The same kind of node, with its direct children (and its sizes and indices) mapped."""
+
+    def mapped(field: Any) -> Any:
+        if isinstance(field, Term):
+            return on_term(field)
+        if isinstance(field, Affine):
+            return on_affine(field) if on_affine else field
+        return tuple(map(mapped, field)) if type(field) is tuple else field
+
+    fields = mapped(term.fields)
+    return term if fields == term.fields else type(term)(*fields)
+
+
+@lru_cache(maxsize=1 << 14)
+def free_integers(term: Term) -> frozenset[str]:
+    """The sizes and indices that no sum, product or stack in the term binds."""
+    names = {name for leaf in _leaves(term.fields) if isinstance(leaf, Affine) for name in leaf.symbols}
+    inside = frozenset[str]().union(*map(free_integers, children(term)))
+    return (inside - {term.index} if isinstance(term, BINDERS) else inside) | names
+
+
+@lru_cache(maxsize=1 << 14)
+def free_families(term: Term) -> frozenset[tuple[str, int]]:
+    if isinstance(term, Variable):
+        return frozenset({term.family})
+    if isinstance(term, Let):
+        return free_families(term.value) | (free_families(term.body) - {term.variable.family})
+    return frozenset[tuple[str, int]]().union(*map(free_families, children(term)))
+
+
+def unused_name(name: str, taken: frozenset[str] | set[str]) -> str:
+    while name in taken:
+        name += "′"
+    return name
+
+
+def substitute_integers(term: Term, values: Mapping[str, Affine]) -> Term:
+    """Replace free sizes and indices, renaming a bound index that would capture one."""
+    values = {name: value for name, value in values.items() if name in free_integers(term)}
+    if not values:
+        return term
+    if not isinstance(term, BINDERS):
+        return rebuild(term, lambda child: substitute_integers(child, values), lambda a: a.substitute(values))
+    incoming = {name for value in values.values() for name in value.symbols}
+    index = unused_name(term.index, incoming | (free_integers(term.body) - {term.index}))
+    limits = [limit.substitute(values) for limit in term.fields[1:-1]]
+    fields = (index, *limits, substitute_integers(term.body, {**values, term.index: Affine.of(index)}))
+    return type(term)(*fields)

@@ -1,0 +1,1 @@
+"""Five articles on regression: their losses, printed steps and printed figures."""

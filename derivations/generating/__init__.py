@@ -1,0 +1,1 @@
+"""From a loss to a proved derivation, and from that to a solver."""

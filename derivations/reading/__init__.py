@@ -1,0 +1,1 @@
+"""From a file to located formulas and their syntax trees."""

@@ -1,0 +1,60 @@
+"""A document as the rest of the package sees it: formulas in reading order, and the prose between them."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+from derivations.reading.syntax import Chain, Span
+from derivations.results import Excerpt, Note, Place
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The decoded text of a file or of one notebook cell, with `\\n` line ends."""
+
+    path: str
+    text: str
+    cell: int | None = None
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+
+    def place(self, offset: int) -> Place:
+        line = bisect_right(self._line_starts, offset)
+        return Place(line, offset - self._line_starts[line - 1] + 1, self.cell)
+
+    def excerpt(self, span: Span) -> Excerpt:
+        first, last = self.place(span.start).line, self.place(max(span.start, span.end - 1)).line
+        start, end = self._line_starts[first - 1], self._line_starts[last] - 1
+        return Excerpt(self.text[start:end], first, span.start - start, span.end - start)
+
+    def __getitem__(self, span: Span) -> str:
+        return self.text[span.start : span.end]
+
+
+@dataclass(frozen=True)
+class Formula:
+    source: Source
+    span: Span
+    """Covers the delimiters too."""
+    display: bool
+    """Set apart from the prose: by its delimiters, by an environment, or by having its line to itself."""
+    chains: tuple[Chain, ...]
+    before: str = ""
+    """The prose since the previous formula, without code, comments, link targets or markup."""
+    after: str = ""
+    """The prose up to the next formula."""
+    heading: int = 0
+    """The level, from 1, of the highest heading in `before`; 0 if there is none."""
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Document:
+    path: str
+    formulas: tuple[Formula, ...]
+    notes: tuple[tuple[Source, Note], ...] = ()

@@ -1,0 +1,205 @@
+"""Syntax trees of formulas. They record what is written and leave open what it means.
+
+`f(x)`, `a(x - 1)`, `\\log x` and `\\sum_i x_i` are all a `Row` of factors: only a reader who knows
+the symbols can tell them apart. Nodes compare and hash without their spans.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    """Offsets into the source's text. What a macro's body supplies has the span of the whole call."""
+
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Node:
+    span: Span = field(default=Span(0, 0), compare=False, repr=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Numeral(Node):
+    """Digits as printed, trailing zeros kept: `27.20`."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Name(Node):
+    """A letter, an upright word or a sign that stands as an operand, in Unicode.
+
+    Letters are `x` and `β`. Words, whose font is `roman`, come from `\\log`, `\\mathrm{RSS}`,
+    `\\operatorname{tr}` and `\\text{SSE}`. Signs are `∂ ∇ ∑ ∏ ∫ ∞ ⊤ ′ † %`, and `* + -` alone in a script.
+    """
+
+    text: str
+    font: str = "plain"
+    """`plain`, `bold` (`\\vec` too), `roman` (`\\mathsf` too), `script` or `blackboard`."""
+    accents: tuple[str, ...] = ()
+    """`hat`, `bar`, `tilde`, `dot`, `ddot`, `check`, innermost first."""
+
+
+@dataclass(frozen=True)
+class Script(Node):
+    """A font or accent around a script moves to its base: `\\hat{y_i}` is `\\hat{y}_i`.
+
+    Braces around a base are dropped when they hold one factor, and `{x_i}^2` is `x_i^2`.
+    Each prime is a superscript of its own: `f''` is a script of a script.
+    """
+
+    base: Node
+    below: Node | None = None
+    above: Node | None = None
+
+
+@dataclass(frozen=True)
+class Accent(Node):
+    """An accent over more than one symbol, as in `\\overline{xy}` and `\\overline{x^2}`."""
+
+    accent: str
+    body: Node
+
+
+@dataclass(frozen=True)
+class Operator(Node):
+    """A written `·` (also `*`), `×`, `/` (also `÷`), `⊙`, `∘`, `⊘` or `⊗` between the factors of a row."""
+
+    sign: str
+
+
+@dataclass(frozen=True)
+class Row(Node):
+    """Two or more factors side by side. After an operator, a signed factor is a `Terms` of one."""
+
+    factors: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Signed(Node):
+    """`sign` is `+`, `-`, `±`, `∓`, or empty on a first term. The span covers the sign."""
+
+    sign: str
+    body: Node
+
+
+@dataclass(frozen=True)
+class Terms(Node):
+    terms: tuple[Signed, ...]
+
+
+@dataclass(frozen=True)
+class Ratio(Node):
+    numerator: Node
+    denominator: Node
+
+
+@dataclass(frozen=True)
+class Root(Node):
+    body: Node
+    degree: Node | None = None
+
+
+@dataclass(frozen=True)
+class Choose(Node):
+    total: Node
+    chosen: Node
+
+
+@dataclass(frozen=True)
+class Factorial(Node):
+    body: Node
+
+
+@dataclass(frozen=True)
+class Bracket(Node):
+    """`opening` is one of `( [ { | ‖ ⟨ ⌊ ⌈`, or empty for invisible braces around several factors or terms.
+
+    Invisible braces around one factor leave no node.
+    """
+
+    opening: str
+    body: Node
+
+
+@dataclass(frozen=True)
+class Items(Node):
+    """A list; each separator is `,`, `;`, `|` (also `\\mid`) or `:`."""
+
+    items: tuple[Node, ...]
+    separators: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Comparison(Node):
+    """Relations inside a bracket or a script, such as the `i = 1` of a sum. They are no steps.
+
+    Commas bind more loosely: `i, j = 1` is the items `i` and `j = 1`.
+    """
+
+    sides: tuple[Node, ...]
+    signs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Dots(Node):
+    """An ellipsis, in any direction."""
+
+
+@dataclass(frozen=True)
+class Grid(Node):
+    """A matrix environment, without empty rows. Only bars around it remain, as a `Bracket`."""
+
+    rows: tuple[tuple[Node, ...], ...]
+
+
+@dataclass(frozen=True)
+class Cases(Node):
+    """Each value with its condition, which is None for "otherwise"."""
+
+    cases: tuple[tuple[Node, Node | None], ...]
+
+
+@dataclass(frozen=True)
+class Words(Node):
+    """Prose inside a formula that is no single upright word: `\\text{number of rows}`, or Japanese."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Unreadable(Node):
+    """A whole side that could not be read. `macro` is set when an undefined one is the cause."""
+
+    reason: str
+    macro: str | None = None
+
+
+@dataclass(frozen=True)
+class Sign(Node):
+    """A relation sign: one of `= := =: ≡ ≈ ∝ ∼ ≠ < ≤ > ≥ ≻ ⪰ ≺ ⪯ ∈ ∉ ⊂ ← → ↦`.
+
+    `\\triangleq` and a "def" over `=` are `:=`. The span is that of the sign alone: for
+    `\\overset{..}{=}`, of its `=`.
+    """
+
+    text: str
+    mark: str = ""
+    """The LaTeX set over or under it, such as `!`, `?` or `\\eqref{loss}`."""
+
+
+@dataclass(frozen=True)
+class Chain(Node):
+    """Sides joined by relation signs, over any number of rows. With no sign it is a bare expression."""
+
+    sides: tuple[Node | None, ...]
+    """One more than the signs. The first is None when the chain goes on from an earlier formula."""
+    signs: tuple[Sign, ...]
+    lead: str = ""
+    """What parts it from the chain before: `⇒` or `⇔` (also at the start), `row`, `,` or nothing."""
+    words: str = ""
+    """Prose in the formula just before it, such as "where"."""

@@ -1,0 +1,1 @@
+"""Numeric solvers generated from proved derivations."""
