@@ -72,7 +72,7 @@ class Excerpt:
 @dataclass(frozen=True)
 class Counterexample:
     values: Mapping[str, str]
-    """Each size, index and variable by name, written as a reader would: `2`, `(1, -1)`, `[[1, 0], [2, 1]]`."""
+    """Each size, index and variable by name, as a reader writes it: `2`, `(1, -1)`, `[[1, 0], [2, 1]]`."""
     left: str
     right: str
 

@@ -85,5 +85,6 @@ def substitute_integers(term: Term, values: Mapping[str, Affine]) -> Term:
     incoming = {name for value in values.values() for name in value.symbols}
     index = unused_name(term.index, incoming | (free_integers(term.body) - {term.index}))
     limits = [limit.substitute(values) for limit in term.fields[1:-1]]
-    fields = (index, *limits, substitute_integers(term.body, {**values, term.index: Affine.of(index)}))
+    body = substitute_integers(term.body, {**values, term.index: Affine.of(index)})
+    fields: tuple[Any, ...] = (index, *limits, body)
     return type(term)(*fields)
