@@ -32,6 +32,7 @@ class Kind(StrEnum):
     DOES_NOT_FOLLOW = "does-not-follow"
     WRONG_FIGURE = "wrong-figure"
     MISSING_CONDITION = "missing-condition"
+    WRONG_ON_PURPOSE = "wrong-on-purpose"
     # given
     DEFINITION = "definition"
     HYPOTHESIS = "hypothesis"
@@ -44,10 +45,13 @@ class Kind(StrEnum):
     UNDECIDED = "undecided"
     OVER_BUDGET = "over-budget"
     INTERNAL_ERROR = "internal-error"
+    SKIPPED = "skipped"
     # notes
     TYPO = "typo"
     UNKNOWN_MACRO = "unknown-macro"
     MISSING_FILE = "missing-file"
+    UNUSED_COMMENT = "unused-comment"
+    BAD_COMMENT = "bad-comment"
 
 
 @dataclass(frozen=True)
@@ -126,6 +130,12 @@ class Step:
     def cell(self) -> int | None:
         return self.place.cell
 
+    def fails(self, strict: bool = False) -> bool:
+        """Whether this step fails a run. One that a comment skips or marks as wrong on purpose never does."""
+        if self.kind in (Kind.SKIPPED, Kind.WRONG_ON_PURPOSE):
+            return False
+        return self.verdict in FLAGGED or (strict and self.verdict is Verdict.UNCHECKED)
+
     def __bool__(self) -> bool:
         return self.verdict in CONFIRMED
 
@@ -142,7 +152,7 @@ class Note:
 
 @dataclass(frozen=True)
 class Report:
-    """The steps of one file. False when any is wrong or conditional."""
+    """The steps of one file. False when any is wrong or conditional, unless on purpose."""
 
     path: str
     steps: tuple[Step, ...] = ()
@@ -154,10 +164,18 @@ class Report:
 
     @property
     def findings(self) -> tuple[Step, ...]:
-        return tuple(step for step in self.steps if step.verdict in FLAGGED)
+        return tuple(step for step in self.steps if step.fails())
 
     def __iter__(self) -> Iterator[Step]:
         return iter(self.steps)
 
     def __bool__(self) -> bool:
         return not self.findings
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A file that could not be checked at all. The message names it."""
+
+    path: str
+    message: str

@@ -1,1 +1,1 @@
-"""Results for people and programs: terminal, JSON, HTML and notebooks."""
+"""Results as people and programs see them: on a terminal, as JSON, as a web page and in a notebook."""

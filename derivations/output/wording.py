@@ -1,0 +1,53 @@
+"""What every format says about a step, a note and a whole run."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from derivations.results import Kind, Note, Report, Step, Verdict
+
+MARKS = {
+    Verdict.PROVED: "✓",
+    Verdict.TESTED: "≈",
+    Verdict.CONDITIONAL: "!",
+    Verdict.WRONG: "✗",
+    Verdict.GIVEN: "•",
+    Verdict.UNCHECKED: "?",
+}
+
+
+def level(item: Step | Note) -> str:
+    return item.verdict if isinstance(item, Step) else "note"
+
+
+def details(item: Step | Note) -> Iterator[tuple[str, str]]:
+    """What follows the message, each part with its label."""
+    if isinstance(item, Note):
+        return
+    if item.counterexample:
+        yield "counterexample", str(item.counterexample)
+    if item.condition:
+        yield "condition", item.condition
+    if item.assumptions:
+        yield "rests on", "; ".join(item.assumptions)
+    if item.fix:
+        yield "fix", f"{item.fix.description}; the {item.fix.side} side becomes {item.fix.latex}"
+    if item.help:
+        yield "help", item.help
+
+
+def to_show(report: Report, strict: bool = False, everything: bool = False) -> list[Step | Note]:
+    """The notes and the steps that fail the run, or all steps, in the order of the file."""
+    items: list[Step | Note] = [*report.notes, *(step for step in report if everything or step.fails(strict))]
+    return sorted(items, key=lambda item: (item.place.cell or 0, item.place.line, item.place.column))
+
+
+def tally(steps: Iterable[Step]) -> dict[Verdict, str]:
+    """The count of each verdict in words: `2 wrong (1 on purpose)`."""
+    counts = Counter((step.verdict, step.kind) for step in steps)
+    words = {}
+    for verdict in Verdict:
+        words[verdict] = f"{sum(n for (found, _), n in counts.items() if found is verdict):,} {verdict}"
+        for kind, reason in (Kind.WRONG_ON_PURPOSE, "on purpose"), (Kind.SKIPPED, "skipped"):
+            if excused := counts[verdict, kind]:
+                words[verdict] += f" ({excused:,} {reason})"
+    return words
