@@ -10,7 +10,7 @@ from rich.text import Text
 from derivations.output.codes import CODES
 from derivations.output.text import counted, printable
 from derivations.output.wording import details, level, tally
-from derivations.results import CONFIRMED, FLAGGED, Excerpt, Note, Place, Report, Step, Verdict
+from derivations.results import CONFIRMED, FLAGGED, Excerpt, Failure, Note, Place, Report, Step, Verdict
 
 STYLES: dict[str, str] = {
     Verdict.PROVED: "bold green",
@@ -67,7 +67,7 @@ def full(path: str, item: Step | Note) -> Text:
     return Text("\n").join([*lines, Text()])
 
 
-def summary(reports: Sequence[Report]) -> Text:
+def summary(reports: Sequence[Report], failures: Sequence[Failure] = ()) -> Text:
     """The files in which nothing was decided, then the count of each verdict."""
     text = Text()
     for report in reports:
@@ -82,7 +82,8 @@ def summary(reports: Sequence[Report]) -> Text:
         Text(words, STYLES[verdict] if verdict in met else "") for verdict, words in tally(steps).items()
     )
     heading = f"{counted(len(steps), 'step')} in {counted(len(reports), 'file')}: "
-    return Text.assemble(text, heading, Text(", ").join(counts))
+    unread = f"; {counted(len(failures), 'file')} could not be checked" if failures else ""
+    return Text.assemble(text, heading, Text(", ").join(counts), (unread, STYLES[Verdict.WRONG]))
 
 
 def _source_rows(excerpt: Excerpt, place: Place, style: str) -> Iterator[tuple[str, Text]]:
