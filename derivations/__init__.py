@@ -13,9 +13,53 @@ _EXPORTS = {
     "Report": "results",
     "Step": "results",
     "Verdict": "results",
+    "binary": "algebra.scripting",
+    "centred": "algebra.scripting",
+    "cosh": "algebra.scripting",
+    "diagonal": "algebra.scripting",
+    "elementwise": "algebra.scripting",
+    "equation": "algebra.scripting",
+    "exp": "algebra.scripting",
+    "grad": "algebra.scripting",
+    "idempotent": "algebra.scripting",
+    "invertible": "algebra.scripting",
+    "log": "algebra.scripting",
+    "non_negative": "algebra.scripting",
+    "orthogonal": "algebra.scripting",
+    "positive": "algebra.scripting",
+    "positive_definite": "algebra.scripting",
+    "sigmoid": "algebra.scripting",
+    "signs": "algebra.scripting",
+    "softplus": "algebra.scripting",
+    "sqrt": "algebra.scripting",
+    "sums_to_one": "algebra.scripting",
+    "symmetric": "algebra.scripting",
+    "tanh": "algebra.scripting",
 }
 
 if TYPE_CHECKING:
+    from derivations.algebra.scripting import binary as binary
+    from derivations.algebra.scripting import centred as centred
+    from derivations.algebra.scripting import cosh as cosh
+    from derivations.algebra.scripting import diagonal as diagonal
+    from derivations.algebra.scripting import elementwise as elementwise
+    from derivations.algebra.scripting import equation as equation
+    from derivations.algebra.scripting import exp as exp
+    from derivations.algebra.scripting import grad as grad
+    from derivations.algebra.scripting import idempotent as idempotent
+    from derivations.algebra.scripting import invertible as invertible
+    from derivations.algebra.scripting import log as log
+    from derivations.algebra.scripting import non_negative as non_negative
+    from derivations.algebra.scripting import orthogonal as orthogonal
+    from derivations.algebra.scripting import positive as positive
+    from derivations.algebra.scripting import positive_definite as positive_definite
+    from derivations.algebra.scripting import sigmoid as sigmoid
+    from derivations.algebra.scripting import signs as signs
+    from derivations.algebra.scripting import softplus as softplus
+    from derivations.algebra.scripting import sqrt as sqrt
+    from derivations.algebra.scripting import sums_to_one as sums_to_one
+    from derivations.algebra.scripting import symmetric as symmetric
+    from derivations.algebra.scripting import tanh as tanh
     from derivations.errors import DerivationsError as DerivationsError
     from derivations.results import Counterexample as Counterexample
     from derivations.results import Fix as Fix

@@ -80,7 +80,9 @@ class Notation:
     def times(self, left: str, right: str) -> str:
         if right[0].isdigit():
             return f"{left}·{right}"
-        apart = re.search(r"[A-Z]{3}$|[_^][A-Za-z0-9]+$", left) or re.match(r"[A-Za-z]{2}|[ΣΠ]\S+ ", right)
+        apart = re.search(r"[A-Z]{3}$|[a-z]{3}$|[_^][A-Za-z0-9]+$", left) or re.match(
+            r"[A-Za-z]{2}|[ΣΠ]\S+ ", right
+        )
         return f"{left} {right}" if apart else left + right
 
     def fraction(self, top: str, bottom: str) -> str:

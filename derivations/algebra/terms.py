@@ -6,6 +6,7 @@ Rows and columns count from 1.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -427,3 +428,10 @@ def call(function: str, *arguments: Term) -> Term:
 
 def zero(shape: Shape = SCALAR) -> Term:
     return as_term(0) if shape == SCALAR else Filled(as_term(0), *shape)
+
+
+def tabulated(entry: Term, axes: Iterable[tuple[str, Affine]]) -> Term:
+    """The vector or matrix of a scalar's values, with an index and a size for the rows, then the columns."""
+    for position, (index, size) in reversed(list(enumerate(axes))):
+        entry = Transpose(Stack(index, size, entry)) if position else Stack(index, size, entry)
+    return entry
