@@ -1,0 +1,169 @@
+"""Values for the variables of a claim: drawn when first needed, and built to have their stated properties."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import TypeAlias
+
+from flint import fmpq, fmpq_mat
+
+from derivations.algebra.claims import Condition, Fact, Property
+from derivations.algebra.terms import Variable
+from derivations.judging.arithmetic import MINUS_ONE, UNIT, ZERO, NoValueError, Value
+from derivations.judging.evaluating import Budget, Family, Integers, Scope, Subscripts
+
+Key: TypeAlias = tuple[Family, Subscripts]
+
+P = Property
+WHOLE = frozenset({P.NATURAL, P.BINARY, P.SIGNS})
+ENTRYWISE = WHOLE | {P.POSITIVE, P.NON_NEGATIVE, P.NON_ZERO}
+_MIRRORED = frozenset({P.SYMMETRIC, P.POSITIVE_DEFINITE})
+_BUILT = frozenset({P.ORTHOGONAL, P.IDEMPOTENT, P.CENTRED, P.SUMS_TO_ONE})
+
+
+@dataclass(frozen=True)
+class Domain:
+    """What the conditions say of one family. Drawing aims at them; they are verified afterwards."""
+
+    properties: frozenset[Property] = frozenset()
+    view: Variable | None = None
+    """The vector or matrix of which the properties are stated that concern more than single entries."""
+
+    @property
+    def is_free(self) -> bool:
+        """Whether an entry can be moved a little by itself, to solve an equation."""
+        return not self.properties & (WHOLE | _BUILT)
+
+    def admit(self, value: fmpq) -> fmpq:
+        properties = self.properties
+        if P.SIGNS in properties:
+            return UNIT if value.p % 2 else MINUS_ONE
+        if P.BINARY in properties:
+            value = fmpq(value.p % 2)
+        elif P.NATURAL in properties:
+            value = fmpq(abs(value).floor() if value.q == 1 or abs(value) > 6 else value.p % 7)
+        if P.POSITIVE in properties or P.NON_NEGATIVE in properties:
+            value = abs(value)
+        return UNIT if not value and (P.POSITIVE in properties or P.NON_ZERO in properties) else value
+
+
+def is_direct(fact: Fact) -> bool:
+    """Whether drawing from a `Domain` takes care of it."""
+    return isinstance(fact, Condition) and isinstance(fact.subject, Variable)
+
+
+def domains(facts: Iterable[Fact]) -> dict[Family, Domain]:
+    found: dict[Family, Domain] = {}
+    for fact in facts:
+        if isinstance(fact, Condition) and isinstance(view := fact.subject, Variable):
+            known = found.get(view.family, Domain())
+            of_matrix = fact.property not in ENTRYWISE | {P.CENTRED, P.SUMS_TO_ONE, P.ORTHOGONAL}
+            if fact.property in ENTRYWISE:
+                found[view.family] = Domain(known.properties | {fact.property}, known.view)
+            elif len(view.axes) > of_matrix and (known.view or view).axes == view.axes:
+                found[view.family] = Domain(known.properties | {fact.property}, view)
+    return found
+
+
+@dataclass
+class Point:
+    integers: Integers
+    domains: Mapping[Family, Domain]
+    draw: Callable[[Family], fmpq]
+    drawn: dict[Key, fmpq] = field(default_factory=dict)
+    """The free choices, from which all values follow."""
+    solved: Mapping[Key, Value] = field(default_factory=dict)
+    """Choices that give way to the solution of the posed equations."""
+    used: dict[Key, Value] = field(default_factory=dict)
+    """Each entry that was asked for."""
+
+    def afresh(self, solved: Mapping[Key, Value]) -> Point:
+        return replace(self, solved=solved, used={})
+
+    def scope(self, budget: Budget) -> Scope:
+        whole = frozenset(family for family, domain in self.domains.items() if domain.properties & WHOLE)
+        return Scope(self.entry, budget, whole)
+
+    def entry(self, family: Family, place: Subscripts) -> Value:
+        if (value := self.used.get((family, place))) is None:
+            domain = self.domains.get(family)
+            if domain and domain.view and domain.properties & _BUILT:
+                value = self._built(domain, domain.view, place)
+            else:
+                value = self._choice(family, place)
+            self.used[family, place] = value
+        return value
+
+    def key(self, family: Family, place: Subscripts) -> Key:
+        """Mirrored entries of a symmetric matrix are one choice."""
+        if family in self.domains and self.domains[family].properties & _MIRRORED:
+            return family, (*place[:-2], *sorted(place[-2:]))
+        return family, place
+
+    def _choice(self, family: Family, place: Subscripts) -> Value:
+        domain = self.domains.get(family)
+        if domain and P.DIAGONAL in domain.properties and place[-1] != place[-2]:
+            return ZERO
+        key = self.key(family, place) if domain else (family, place)
+        if key not in self.drawn:
+            value = domain.admit(self.draw(family)) if domain else self.draw(family)
+            if domain and domain.view and P.POSITIVE_DEFINITE in domain.properties and place[-1] == place[-2]:
+                columns = range(1, domain.view.axes[1].evaluate(self.integers) + 1)
+                others = [self.key(family, (*place[:-1], j)) for j in columns if j != place[-1]]
+                row = [self.drawn.setdefault(other, domain.admit(self.draw(family))) for other in others]
+                value = sum(map(abs, row), abs(value) or UNIT)  # a dominant diagonal
+            self.drawn[key] = value
+        return self.solved.get(key, self.drawn[key])
+
+    def _built(self, domain: Domain, view: Variable, place: Subscripts) -> Value:
+        fixed = place[: len(view.indices)]
+        spans = [range(1, axis.evaluate(self.integers) + 1) for axis in view.axes]
+        places = [fixed + rest for rest in product(*spans)]
+        if place not in places:
+            return self._choice(view.family, place)
+        choices = [self._choice(view.family, other) for other in places]
+        try:
+            matrix = fmpq_mat(len(spans[0]), len(places) // len(spans[0]), choices)
+            cells = _build(domain.properties, matrix)
+        except ZeroDivisionError:
+            raise NoValueError("no matrix with the stated property was found") from None
+        self.used.update({(view.family, other): cell for other, cell in zip(places, cells, strict=True)})
+        return self.used[view.family, place]
+
+
+def _build(properties: frozenset[Property], choices: fmpq_mat) -> list[fmpq]:
+    if P.ORTHOGONAL in properties:
+        return _orthogonal(choices, P.SYMMETRIC in properties).entries()
+    if P.IDEMPOTENT in properties:
+        return _projection(choices).entries()
+    cells = choices.entries()
+    if P.SUMS_TO_ONE in properties and properties & {P.POSITIVE, P.NON_NEGATIVE}:
+        return (choices / sum(cells, ZERO)).entries()
+    return [*cells[:-1], (UNIT if P.SUMS_TO_ONE in properties else ZERO) - sum(cells[:-1], ZERO)]
+
+
+def _corner(matrix: fmpq_mat, rows: int, columns: int) -> fmpq_mat:
+    return fmpq_mat(rows, columns, [matrix[i, j] for i in range(rows) for j in range(columns)])
+
+
+def _orthogonal(choices: fmpq_mat, symmetric: bool) -> fmpq_mat:
+    """The first columns of the identity, reflected along each chosen column."""
+    rows, columns = choices.nrows(), choices.ncols()
+    result = fmpq_mat(rows, columns, [int(i == j) for i in range(rows) for j in range(columns)])
+    if choices[0, 0] < 0 and not symmetric:  # so that both determinants occur
+        result[0, 0] = MINUS_ONE
+    for column in choices.transpose().tolist()[: 1 if symmetric else None]:
+        normal = fmpq_mat(rows, 1, column)
+        if length := (normal.transpose() * normal)[0, 0]:
+            result -= normal * (normal.transpose() * result) * (2 / length)
+    return result
+
+
+def _projection(choices: fmpq_mat) -> fmpq_mat:
+    """Its rank is the number of positive choices on the diagonal; symmetric choices make it symmetric."""
+    size = choices.nrows()
+    rank = sum(choices[i, i] > 0 for i in range(size))
+    onto, along = _corner(choices, size, rank), _corner(choices, rank, size)
+    return onto * (along * onto).inv() * along

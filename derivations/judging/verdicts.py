@@ -1,0 +1,95 @@
+"""From a claim to its verdict: a couple of cheap points, then a proof, then the long search."""
+
+from __future__ import annotations
+
+from derivations.algebra.claims import Claim, Range
+from derivations.algebra.proving import Proof, prove
+from derivations.algebra.terms import Unknown
+from derivations.algebra.walking import subterms
+from derivations.errors import OverBudgetError
+from derivations.judging.arithmetic import ImpreciseError
+from derivations.judging.assuming import assumptions
+from derivations.judging.refuting import Search, first_plans, many_plans, search
+from derivations.judging.sampling import relevant_facts
+from derivations.judging.shrinking import counterexample
+from derivations.results import Kind, Step, Verdict
+
+_ENOUGH_POINTS = 8
+
+
+def judge(claim: Claim) -> Step:
+    """`proved`, `tested`, `wrong` or `unchecked`. The step has no place and no fix yet."""
+    try:
+        return _judge(claim)
+    except RecursionError:
+        return _unchecked(Kind.OVER_BUDGET, "this step is nested too deeply")
+
+
+def _judge(claim: Claim) -> Step:
+    found = search(claim, first_plans)
+    try:
+        proof = prove(claim)
+    except OverBudgetError:
+        proof = None
+    if proof is not None:
+        return _proved(claim, proof, found)
+    if found.agreeing and not found.refutation and not _unknown_functions(found):
+        found = search(claim, many_plans)
+    if names := _unknown_functions(found):
+        return _unchecked(Kind.UNDEFINED, f"this depends on what {names[0]} is", f"define {names[0]}")
+    if found.refutation:
+        return _wrong(found)
+    return _tested(claim, found) if found.agreeing else _without_points(found)
+
+
+def _proved(claim: Claim, proof: Proof, found: Search) -> Step:
+    """A proof counts only if it is about something: its facts can hold, with both sides defined."""
+    unsampled = set(proof.facts).intersection(relevant_facts(claim)).difference(found.sampler.facts)
+    if not found.refutation and (unsampled or not found.agreeing):
+        ranges = [fact for fact in claim.facts if isinstance(fact, Range)]
+        found = search(Claim(claim.equation, (*proof.facts, *ranges)), first_plans, all_facts=True)
+    if found.refutation:
+        where = counterexample(found.sampler, found.refutation)
+        return _unchecked(Kind.INTERNAL_ERROR, f"this step was both proved and refuted ({where})")
+    if not found.agreeing:
+        return _without_points(found)
+    rests_on = assumptions(claim.equation, tuple(proof.facts))
+    return Step(Verdict.PROVED, Kind.HOLDS, "the two sides are equal", rests_on)
+
+
+def _wrong(found: Search) -> Step:
+    assert found.refutation
+    example = counterexample(found.sampler, found.refutation)
+    if found.sampler.posed:
+        message = "this does not follow from the equations before it"
+        return Step(Verdict.WRONG, Kind.DOES_NOT_FOLLOW, message, counterexample=example)
+    return Step(Verdict.WRONG, Kind.FALSE_STEP, "the two sides differ", counterexample=example)
+
+
+def _tested(claim: Claim, found: Search) -> Step:
+    sampler, points = found.sampler, [sample.point for sample in found.agreeing]
+    if not sampler.sizing.symbols and not points[0].used:
+        message = f"the two sides agree to {sampler.precision * 3 // 20} digits"
+    elif len(points) < _ENOUGH_POINTS:
+        return _without_points(found)
+    else:
+        largest = max((point.integers[name] for point in points for name in sampler.sizing.sizes), default=0)
+        sizes = f", with sizes up to {largest}" if largest else ""
+        message = f"no proof was found, but the two sides agree at {len(points)} points{sizes}"
+    return Step(Verdict.TESTED, Kind.HOLDS, message, assumptions(claim.equation, sampler.facts))
+
+
+def _without_points(found: Search) -> Step:
+    obstacle = found.sampler.obstacle
+    if isinstance(obstacle, OverBudgetError | ImpreciseError):
+        return _unchecked(Kind.OVER_BUDGET, f"this step could not be evaluated: {obstacle}")
+    amount = "too few points were" if found.agreeing else "no point was"
+    return _unchecked(Kind.UNDECIDED, f"{amount} found at which this step has a value: {obstacle}")
+
+
+def _unknown_functions(found: Search) -> list[str]:
+    return [part.name for part in subterms(*found.sampler.terms) if isinstance(part, Unknown)]
+
+
+def _unchecked(kind: Kind, message: str, advice: str | None = None) -> Step:
+    return Step(Verdict.UNCHECKED, kind, message, help=advice)
