@@ -85,7 +85,7 @@ def many_plans(search: Search) -> Iterator[Plan]:
             sampler.solver.vary(turn)
         sizes = {name: random.randrange(4) for name in sampler.sizing.sizes}
         yield Plan(sizes | {name: random.randrange(-1, 5) for name in sampler.sizing.indices}, style)
-    beyond = sorted({7, *(int(c) + 1 for c in constants if 6 < c < _LARGEST_SIZE)})
+    beyond = sorted({7, *(int(c) for c in constants if 7 < c < _LARGEST_SIZE)})
     for offset in dict.fromkeys([*beyond[:2], *beyond[-2:]]):
         for name in sampler.sizing.symbols:
             yield Plan(_offsets(sampler, 1, 1, -1) | {name: offset}, sampling.generic, 2, 4)

@@ -27,6 +27,7 @@ def counterexample(sampler: Sampler, sample: Sample) -> Counterexample:
     sampler.budget.left, sampler.budget.floor = _WORK, _WORK // 2
     with suppress(OverBudgetError):
         sample = _smaller_sizes(sampler, sample)
+        sample = _with_exact_root(sampler, sample)
     sampler.budget.floor = 0
     with suppress(OverBudgetError):
         for sample in _plainer_values(sampler, sample):  # noqa: B007, B020
@@ -50,6 +51,22 @@ def _smaller_sizes(sampler: Sampler, sample: Sample) -> Sample:
             if smaller and smaller.differs:
                 return smaller
     return sample
+
+
+def _with_exact_root(sampler: Sampler, sample: Sample) -> Sample:
+    """Solve for other variables, from small integers, until the solution is a fraction."""
+    for turn in range(40 if _is_inexact(sample) else 0):
+        assert sampler.solver
+        sampler.solver.vary(turn % 5)
+        with suppress(NoValueError):
+            other = sampler.compare(sampler.point(sample.point.integers, {}, sampling.small))
+            if other.differs and not _is_inexact(other):
+                return other
+    return sample
+
+
+def _is_inexact(sample: Sample) -> bool:
+    return any(type(value) is arb for value in sample.point.solved.values())
 
 
 def _bulk(sampler: Sampler, integers: Mapping[str, int]) -> tuple[int, ...]:
@@ -78,7 +95,8 @@ def _plainer_choice(sampler: Sampler, sample: Sample, key: Key) -> Sample | None
         with suppress(NoValueError):
             other = sampler.compare(replace(sample.point, drawn=sample.point.drawn | {key: candidate}))
             # An equation that has become 0 = 0 would make a poor witness.
-            if other.differs and len(other.point.solved) >= len(sample.point.solved):
+            telling = len(other.point.solved) >= len(sample.point.solved)
+            if other.differs and telling and _is_inexact(other) <= _is_inexact(sample):
                 return other
     return None
 
