@@ -1,0 +1,1 @@
+"""The inside of the numeric engine. Only `solvers.engine` is public."""

@@ -1,0 +1,125 @@
+"""Quadratic losses: one Newton step from zero, then as much refinement as the data ask for."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from solvers._core import design, exact
+from solvers._core.conditioning import Curvature, inflation, inverse_root, is_fragile, whiten
+from solvers._core.design import Basis
+from solvers._core.loss import Array, Loss
+from solvers._core.problem import Point, Problem, Solution, row_sums
+from solvers._core.rows import Block, MemoryRows
+
+# One step is off by about epsilon * inflation * |y|. It stands if that is within 1e-13 of the residuals.
+_HARMLESS_GROWTH = 500
+# Up to this inflation, a second step in float64 is as good as QR.
+_PLAIN_INFLATION = 1e4
+# Up to this many rows, extra precision costs a fraction of a millisecond, so it is not rationed.
+_FEW_ROWS = 512
+_MOST_REFINEMENTS = 12
+
+
+def solve(problem: Problem) -> Solution | None:
+    """The minimum, or None where the loss is not convex or refinement stalls."""
+    return _solve_plainly(problem) or _solve_exactly(problem)
+
+
+def _solve_plainly(problem: Problem) -> Solution | None:
+    rows, zero = problem.rows, np.zeros(problem.size)
+    if isinstance(rows, MemoryRows) and rows.whole is not None and rows.count <= _FEW_ROWS:
+        basis, (X, arrays, weights), few = Basis(problem.intercept), rows.whole, True
+        sums = row_sums((basis.packed(X), arrays, weights), problem.loss, problem.settings, zero, True)
+        origin = problem.penalised(basis, Point(zero, *sums))
+    else:
+        basis, few = problem.sampled_basis(), False
+        origin = problem.evaluate(basis, zero, True)
+    root = inverse_root(origin.hessian)
+    if root is None:
+        return None
+    inverse = root.dot(root.T)
+    theta, value = _step(origin, inverse)
+    inflated = inflation(inverse, origin.hessian)
+    if not (inflated <= _PLAIN_INFLATION and math.isfinite(value)) or is_fragile(
+        basis, inverse, origin.hessian
+    ):
+        return None
+    if inflated**2 * (origin.value - value + abs(value)) < _HARMLESS_GROWTH**2 * abs(value):
+        return Solution(basis.original(theta), value, 1)
+    if few:
+        return None
+    point = problem.evaluate(basis, theta, False)
+    theta, value = _step(point, inverse)
+    return Solution(basis.original(theta), _refined(point.value, value), 2)
+
+
+def _refined(before: float, after: float) -> float:
+    """The loss after a correction, which rounding must not take below zero in a perfect fit."""
+    return max(after, min(before, 0.0))
+
+
+def _step(point: Point, inverse: Array) -> tuple[Array, float]:
+    step = inverse.dot(point.gradient)
+    return point.theta - step, point.value - 0.5 * float(step.dot(point.gradient))
+
+
+def _solve_exactly(problem: Problem) -> Solution | None:
+    """Iterative refinement with the residuals, and their products with the columns, in extra precision."""
+    problem.rows.require_finite()
+    zero = np.zeros(problem.size)
+    whitened = whiten(
+        problem, Curvature(problem.loss.curvature, problem.settings, Basis(problem.intercept), zero)
+    )
+    basis, root = Basis(problem.intercept, whitened.shift, whitened.scale), whitened.rotation
+    assert root is not None
+    theta = -root @ (problem.evaluate(basis, zero, False).gradient @ root)
+    previous = float(np.abs(theta).max())
+    for iteration in range(2, _MOST_REFINEMENTS):
+        point = _evaluate_exactly(problem, basis, theta)
+        step = -root @ (point.gradient @ root)
+        length, size = float(np.abs(step).max()), float(np.abs(theta).max())
+        # The error left after this step is about length * (length / previous).
+        settled = length <= 1e-15 * size or length / size * (length / previous) <= 1e-19
+        stalled = iteration > 3 and length > previous / 2
+        harmless = length <= 1e-9 * size or abs(step @ point.gradient) <= 1e-28 * abs(point.value)
+        if settled or (stalled and harmless):
+            value = _refined(point.value, point.value + 0.5 * float(step @ point.gradient))
+            return Solution(_original(basis, theta, step), value, iteration)
+        theta, previous = theta + step, length
+    return None
+
+
+def _evaluate_exactly(problem: Problem, basis: Basis, theta: Array) -> Point:
+    sums = problem.rows.reduce(_exact_sums, problem.loss, problem.settings, basis, theta, merge=exact.add)
+    total = sums[0] + sums[1]
+    return problem.penalised(basis, Point(theta, float(total[0]), total[1:], None))
+
+
+def _exact_sums(
+    block: Block, loss: Loss, settings: Mapping[str, Any], basis: Basis, theta: Array
+) -> exact.Pair:
+    """The value, followed by the gradient."""
+    X, arrays, weights = block
+    X, zero = np.asfortranarray(X), np.zeros(len(X))
+    high, low = exact.split(basis.packed(X))
+    if basis.shift is not None:
+        low[:, 1:] += exact.two_sum(X, -basis.shift)[1] * basis.scale
+    score = exact.product((theta, np.zeros_like(theta)), (high.T, low.T))
+    curvature = loss.curvature(zero, *arrays, **settings)
+    slope = exact.two_sum(
+        *exact.add(exact.times(score, curvature), (loss.slope(zero, *arrays, **settings), zero))
+    )
+    values = loss.value(score[0], *arrays, **settings) + score[1] * (slope[0] - curvature * score[1] / 2)
+    gradient = exact.product(slope if weights is None else exact.times(slope, weights), (high, low))
+    return np.append(design.per_row(values, len(X), weights).sum(), gradient[0]), np.append(0.0, gradient[1])
+
+
+def _original(basis: Basis, theta: Array, step: Array) -> Array:
+    """`basis.original(theta + step)`, without losing the intercept in the difference of large terms."""
+    coefficients = basis.original(theta + step)
+    if basis.shift is not None and basis.scale is not None:
+        high, low = exact.times((theta[1:], step[1:]), -basis.shift * basis.scale)
+        coefficients[0] = math.fsum([theta[0], step[0], *high, *low])
+    return coefficients

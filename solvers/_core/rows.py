@@ -1,0 +1,161 @@
+"""The loop over row blocks. Everything else in the engine sees the data only through `reduce`."""
+
+import functools
+import operator
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, Protocol, TypeAlias, TypeVar
+
+import numpy as np
+
+from solvers._core import inputs, threads
+from solvers._core.loss import Array, Data, Domain
+from solvers.errors import ShapeError
+
+# Some rows of the design matrix, of each other array, and of the weights. No weight is zero.
+Block: TypeAlias = tuple[Array, list[Array], Array | None]
+Result = TypeVar("Result")
+
+WEIGHTS = "weights"
+# A block fits the cache, yet is long enough for threads to spend their time in NumPy, outside the GIL.
+_BLOCK_VALUES = 2**18
+_BLOCK_ROWS = (2048, 32768)
+# Blocks are summed in this many runs whatever the number of threads, so that rounding does not depend on it.
+_RUNS = 16
+# Inputs up to this size are copied, so a fit's statistics survive later changes to them.
+_COPIED_VALUES = 2**15
+_THREADED_VALUES = 2**20
+
+
+def add(left: Any, right: Any) -> Any:
+    return tuple(map(operator.add, left, right))
+
+
+class Rows(Protocol):
+    """A design matrix and the arrays that go with it, in memory or not."""
+
+    name: str
+    columns: tuple[Hashable, ...] | None
+    count: int
+    width: int
+    is_vector: bool
+    # Whether threads would cost more than they save.
+    is_small: bool
+
+    def reduce(
+        self, function: Callable[..., Result], *arguments: Any, merge: Callable[[Any, Any], Any] = add
+    ) -> Result:
+        """`function(block, *arguments)` of every block, merged in order."""
+
+    def require_finite(self) -> None:
+        """Raise for the first NaN or infinity. This costs a pass, so it waits until a sum is not finite."""
+
+    def at_work(self) -> AbstractContextManager[None]:
+        """The context in which `reduce` is fastest."""
+
+
+class Forgotten(Rows):
+    """What a stored fit remembers of its rows."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.name, self.columns, self.is_vector = rows.name, rows.columns, rows.is_vector
+        self.count, self.width = rows.count, rows.width
+
+
+class MemoryRows:
+    """Rows in this process, read in float64 a block at a time."""
+
+    def __init__(self, data: Mapping[str, Data], weights: Data, domains: Mapping[str, Domain]) -> None:
+        if weights is not None:
+            data, domains = {**data, WEIGHTS: weights}, {**domains, WEIGHTS: "non-negative"}
+        self.name, *self.names = data
+        X, *arrays = [inputs.numbers(name, values) for name, values in data.items()]
+        self.is_vector = X.ndim == 1
+        if X.ndim != 2:
+            X = _as_matrix(self.name, X)
+        self.count, self.width = X.shape
+        self.index = self.columns = None
+        for name, values in zip(self.names, arrays, strict=True):
+            if values is not data[name] or values.shape != (self.count,):
+                arrays = self._aligned(data, arrays)
+                break
+        if type(data[self.name]) is not np.ndarray:
+            arrays, self.columns = self._aligned(data, arrays), inputs.column_names(data[self.name])
+        for name, domain in domains.items():
+            if name in self.names:
+                inputs.require_inside(name, arrays[self.names.index(name)], domain, self.index)
+        if self.count * (self.width + 1) <= _COPIED_VALUES:
+            X, arrays = X.astype(np.float64), [values.astype(np.float64) for values in arrays]
+        self.X, self.arrays = X, arrays
+        self.weights = None if weights is None else arrays.pop()
+        self.has_zero_weights = self.weights is not None and not self.weights.all()
+        if self.has_zero_weights:
+            self.require_finite()  # These rows never reach a sum.
+        self.is_small = self.count * (self.width + 4) < _THREADED_VALUES
+        self.whole = self.take(slice(None)) if self.count <= self.block_rows else None
+
+    def _aligned(self, data: Mapping[str, Data], arrays: list[Any]) -> list[Any]:
+        arrays = list(map(_as_vector, self.names, arrays))
+        self.index = inputs.require_same_rows(data, [self.count, *map(len, arrays)])
+        return arrays
+
+    @property
+    def block_rows(self) -> int:
+        return min(max(_BLOCK_VALUES // (self.width + 1), _BLOCK_ROWS[0]), _BLOCK_ROWS[1])
+
+    def take(self, rows: Any) -> Block:
+        weights = None if self.weights is None else np.asarray(self.weights[rows], np.float64)
+        X = np.asarray(self.X[rows], np.float64)
+        arrays = [np.asarray(values[rows], np.float64) for values in self.arrays]
+        if weights is None or not self.has_zero_weights:
+            return X, arrays, weights
+        kept = weights > 0
+        return X[kept], [values[kept] for values in arrays], weights[kept]
+
+    def sample(self, count: int) -> Block:
+        """One row from each of `count` equal stretches, so that neither order nor a period biases it."""
+        stretches = np.arange(count)
+        scattered = (stretches * stretches * 0.6180339887498949) % 1
+        return self.take(((stretches + scattered) * (self.count / count)).astype(np.intp))
+
+    def reduce(
+        self, function: Callable[..., Result], *arguments: Any, merge: Callable[[Any, Any], Any] = add
+    ) -> Result:
+        if self.whole is not None:
+            return function(self.whole, *arguments)
+        size = self.block_rows
+        starts = range(0, self.count, size)
+        length = -(-len(starts) // _RUNS)
+
+        @np.errstate(all="ignore")
+        def run(first: int) -> Result:
+            blocks = (self.take(slice(start, start + size)) for start in starts[first : first + length])
+            return functools.reduce(merge, (function(block, *arguments) for block in blocks))
+
+        return functools.reduce(merge, threads.spread(run, range(0, len(starts), length)))
+
+    def at_work(self) -> AbstractContextManager[None]:
+        # Memory bandwidth limits narrow data, and each thread holds a few blocks.
+        return nullcontext() if self.is_small else threads.borrowed(max(4, self.width // 8))
+
+    def require_finite(self) -> None:
+        for first in range(0, self.count, self.block_rows):
+            X = self.X[first : first + self.block_rows]
+            values = X[:, 0] if self.is_vector else X
+            inputs.require_finite(self.name, values, index=self.index, columns=self.columns, first=first)
+        for name, values in zip(self.names, [*self.arrays, self.weights], strict=False):
+            inputs.require_finite(name, values, index=self.index)
+
+
+def _as_matrix(name: str, values: Any) -> Any:
+    if values.ndim != 1:
+        raise ShapeError(f"{name} must be a matrix with one row an observation, but has shape {values.shape}")
+    return values[:, None]
+
+
+def _as_vector(name: str, values: Any) -> Any:
+    if values.ndim == 2 and values.shape[1] == 1:
+        return values[:][:, 0]
+    if values.ndim != 1:
+        raise ShapeError(f"{name} must hold one number a row, but has shape {values.shape}")
+    return values

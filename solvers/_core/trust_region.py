@@ -1,0 +1,120 @@
+"""Newton's method for everything else: poor conditioning, far starts, no convexity, and no optimum at all."""
+
+import math
+
+import numpy as np
+
+from solvers._core.conditioning import Curvature, whiten
+from solvers._core.design import Basis
+from solvers._core.loss import Array
+from solvers._core.newton import TOLERANCE
+from solvers._core.problem import Point, Problem, Solution
+from solvers._core.separation import require_no_separation
+from solvers.errors import ConvergenceError, DependentColumnsError
+
+_MOST_PASSES = 500
+# Curvature this far below the largest seen suggests that the loss levels off without a minimum.
+_VANISHING = 1e-7
+# Below this ratio of the Hessian's eigenvalues, the basis is made anew for the rows that still have curvature.
+_LOPSIDED = 1e-10
+
+
+def solve(problem: Problem, start: Array | None) -> Solution:
+    problem.rows.require_finite()
+    basis = whiten(problem)
+    point = _first_point(problem, basis, start)
+    # A given start may lie so far out that the curvature has vanished before it can be watched.
+    cleared = start is not None and require_no_separation(problem, basis, point.theta)
+    radius, previous, peak, renewals = math.inf, 0.0, 0.0, 0
+    for passes in range(1, _MOST_PASSES):
+        values, vectors = np.linalg.eigh(point.hessian)
+        peak = max(peak, values[-1])
+        if not cleared and values[0] <= _VANISHING * peak:
+            cleared = require_no_separation(problem, basis, point.theta)
+        if previous and abs(values[0]) < _LOPSIDED * values[-1] and renewals < 8:
+            renewals += 1
+            basis, point = _renewed(problem, basis, point)
+            values, vectors = np.linalg.eigh(point.hessian)
+            radius, previous = math.inf, 0.0
+        step, is_newton = _step(values, vectors, point, radius)
+        length, decrease = math.hypot(*step), float(step @ point.gradient)
+        if is_newton and _has_arrived(point, problem.intercept, length, previous, decrease):
+            return Solution(basis.original(point.theta - step), point.value - decrease / 2, passes)
+        trial = problem.evaluate(basis, point.theta - step, True)
+        if _is_finite(trial) and _is_better(trial, point, step):
+            point, radius, previous = trial, max(radius, 3 * length), length if is_newton else 0.0
+        else:
+            radius, previous = min(length / 4, _first_radius(point) if radius == math.inf else radius), 0.0
+        if radius <= 1e-15 * math.hypot(*point.theta):
+            break
+    raise _failure(problem, basis, point, passes)
+
+
+def _is_finite(point: Point) -> bool:
+    return math.isfinite(point.value + point.gradient.sum() + point.hessian.sum())
+
+
+def _first_point(problem: Problem, basis: Basis, start: Array | None) -> Point:
+    """The start, or else the first constant score at which the loss is defined."""
+    levels = (0.0, 1.0, -1.0, 0.5) if problem.intercept else (0.0,)
+    for coefficients in (
+        [level * np.eye(1, problem.size)[0] for level in levels] if start is None else [start]
+    ):
+        point = problem.evaluate(basis, basis.internal(coefficients), True)
+        if _is_finite(point):
+            return point
+    raise ConvergenceError(
+        f"the loss or its derivatives are not finite at {'zero' if start is None else 'the start'}: "
+        "rescale the response, or pass a start at which they are"
+    )
+
+
+def _first_radius(point: Point) -> float:
+    return 100 * max(math.hypot(*point.theta), 1.0)
+
+
+def _step(values: Array, vectors: Array, point: Point, radius: float) -> tuple[Array, bool]:
+    """Newton's step if it goes downhill and fits the radius, else a damped one that does."""
+    along = point.gradient @ vectors
+    if values[0] > 1e-15 * values[-1] and math.hypot(*(along / values)) < radius:
+        return vectors @ (along / values), True
+    radius = _first_radius(point) if radius == math.inf else radius
+    damped = along / (np.abs(values) + math.hypot(*along) / radius + 1e-300)
+    if values[0] < 0 and not abs(damped[0]) > 1e-8 * radius:
+        damped[0] = radius  # A saddle has no slope to follow.
+    return vectors @ damped, False
+
+
+def _has_arrived(point: Point, intercept: bool, length: float, previous: float, decrease: float) -> bool:
+    size = math.hypot(*point.theta[intercept:])
+    if length < previous / 2:
+        return length * (length / previous) <= TOLERANCE * 1e-3 * size
+    # Steps that are this short and no longer shrink are rounding noise.
+    return decrease == 0 or (
+        previous > 0 and (length <= 1e-11 * math.hypot(*point.theta) or decrease <= 1e-28 * abs(point.value))
+    )
+
+
+def _is_better(trial: Point, point: Point, step: Array) -> bool:
+    rise = trial.value - point.value
+    # Where rounding hides a change in the value, the slope along the step still shows progress.
+    flatter = abs(step @ trial.gradient) < 0.9 * abs(step @ point.gradient)
+    return rise < 0 or (flatter and rise <= 1e-10 * abs(point.value)) or not step.any()
+
+
+def _renewed(problem: Problem, basis: Basis, point: Point) -> tuple[Basis, Point]:
+    try:
+        renewed = whiten(problem, Curvature(problem.loss.curvature, problem.settings, basis, point.theta))
+    except DependentColumnsError:
+        return basis, point
+    return renewed, problem.evaluate(renewed, renewed.internal(basis.original(point.theta)), True)
+
+
+def _failure(problem: Problem, basis: Basis, point: Point, passes: int) -> ConvergenceError:
+    flattest = np.linalg.eigh(point.hessian)[1][:, 0]
+    movement = np.abs(basis.slopes(flattest) / basis.scale)
+    keys = problem.keys(np.flatnonzero(movement > 0.1 * movement.max(initial=0)))
+    return ConvergenceError(
+        f"no minimum after {passes} passes over the rows: the loss is {point.value:.6g}, and flat or still "
+        f"falling along {problem.describe(keys) if keys else 'the intercept'}"
+    )

@@ -1,0 +1,137 @@
+"""All that a generated module may use. These names and calls keep working in every later release."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import scipy.linalg
+
+from solvers._core import inputs, least_squares, newton, trust_region
+from solvers._core.fit import Fit
+from solvers._core.loss import Array, Data, Loss
+from solvers._core.problem import Problem, Solution
+from solvers._core.rows import MemoryRows, Rows
+from solvers._core.summary import Summary
+from solvers.errors import ConvergenceError, DependentColumnsError, InputError, ShapeError
+
+__all__ = ["Array", "Data", "Descent", "Fit", "Loss", "Summary", "checked", "descend", "fit", "solve"]
+
+
+def fit(
+    loss: Loss,
+    data: Mapping[str, Data],
+    hyperparameters: Mapping[str, Any] | None = None,
+    *,
+    intercept: bool = False,
+    weights: Data = None,
+    start: Data = None,
+) -> Fit:
+    """Minimise `loss`. `data` holds the design matrix, then the arrays of its row functions, by name.
+
+    The intercept is not penalised. `weights` multiply the rows' terms. `start` has one value a column, with or
+    without the intercept's before them.
+    """
+    settings = _settings(loss, hyperparameters) if hyperparameters else {}
+    problem = Problem(loss, settings, _rows(data, weights, loss), bool(intercept))
+    if not problem.size:
+        raise ShapeError(
+            f"there is nothing to fit: {problem.rows.name} has no columns, and there is no intercept"
+        )
+    first = None if start is None else _start(problem, start)
+    if problem.rows.is_small:
+        return Fit(problem, _minimum(problem, first))
+    with problem.rows.at_work():
+        return Fit(problem, _minimum(problem, first))
+
+
+@np.errstate(all="ignore")
+def _minimum(problem: Problem, start: Array | None) -> Solution:
+    solution = None
+    if problem.loss.quadratic:
+        solution = least_squares.solve(problem)
+    elif start is None:
+        solution = newton.solve(problem)
+    return solution or trust_region.solve(problem, start)
+
+
+def _rows(data: Mapping[str, Data], weights: Data, loss: Loss) -> Rows:
+    for values in (*data.values(), weights):
+        if type(values) is not np.ndarray and values is not None and inputs.is_dask(values):
+            from solvers._core.distributed import DaskRows
+
+            return DaskRows(data, weights, loss.domains)
+    return MemoryRows(data, weights, loss.domains)
+
+
+def _settings(loss: Loss, hyperparameters: Mapping[str, Any]) -> dict[str, Any]:
+    settings = {}
+    for name, value in hyperparameters.items():
+        if type(value) is not float or not math.isfinite(value):
+            value = inputs.finite_array(name, value).copy()[()]
+        if name in loss.domains:
+            inputs.require_inside(name, value, loss.domains[name])
+        settings[name] = value
+    return settings
+
+
+def _start(problem: Problem, start: Data) -> Array:
+    values = np.atleast_1d(inputs.finite_array("start", start))
+    if values.shape not in ((problem.size,), (problem.rows.width,)):
+        raise ShapeError(f"start has shape {values.shape}, but there are {problem.rows.width} columns")
+    return np.concatenate([np.zeros(problem.size - len(values)), values])
+
+
+def checked(data: Mapping[str, Data], *, same_rows: bool = True) -> tuple[Array, ...]:
+    """The inputs as finite float64 arrays, which may share memory with them."""
+    arrays = tuple(inputs.finite_array(name, values) for name, values in data.items())
+    if same_rows:
+        for name, array in zip(data, arrays, strict=True):
+            if not array.ndim or not len(array):
+                raise ShapeError(f"{name} has no rows")
+        inputs.require_same_rows(data, [len(array) for array in arrays])
+    return arrays
+
+
+def solve(matrix: Array, right: Array) -> Array:
+    """The x with matrix @ x = right. A matrix that is singular to working precision is an error."""
+    lengths = np.sqrt(np.abs(matrix).max(axis=1))
+    lengths[lengths == 0] = 1
+    diagonal = np.sqrt(np.abs(matrix.diagonal()))
+    scale = 1 / np.where(diagonal > 0, diagonal, lengths)
+    balanced = inputs.finite_array("the system", matrix * scale * scale[:, None])
+    null = scipy.linalg.null_space(balanced)
+    if null.size:
+        columns = np.flatnonzero(np.linalg.norm(null, axis=1) > 1e-6).tolist()
+        raise DependentColumnsError(
+            f"the equations are singular to working precision in columns {', '.join(map(str, columns))}",
+            columns,
+        )
+    return np.asarray((np.linalg.solve(balanced, (right.T * scale).T).T * scale).T)
+
+
+@dataclass(frozen=True, eq=False)
+class Descent:
+    """An iteration's last coefficients, and its coefficients and loss at the start and after each step."""
+
+    coef: Array
+    path: Array = field(repr=False)
+    losses: Array = field(repr=False)
+
+
+def descend(
+    update: Callable[[Array], Array], loss: Callable[[Array], Any], start: Data, steps: int
+) -> Descent:
+    """Apply `update` exactly `steps` times, keeping the history. It claims no convergence."""
+    if steps < 0:
+        raise InputError(f"steps must not be negative, but is {steps}")
+    path, losses = [inputs.finite_array("start", start).copy()], []
+    with np.errstate(all="ignore"):
+        for step in range(steps + 1):
+            if step:
+                path.append(update(path[-1]))
+            losses.append(float(loss(path[-1])))
+            if not math.isfinite(losses[-1]):
+                raise ConvergenceError(f"the loss is {losses[-1]} after step {step}: use a smaller rate")
+    return Descent(path[-1], np.array(path), np.array(losses))
