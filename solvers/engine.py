@@ -10,13 +10,33 @@ import scipy.linalg
 
 from solvers._core import inputs, least_squares, newton, trust_region
 from solvers._core.fit import Fit
-from solvers._core.loss import Array, Data, Loss
+from solvers._core.loss import Array, Data, Loss, Values
+from solvers._core.minimising import Minimum, Objective, minimise
 from solvers._core.problem import Problem, Solution
 from solvers._core.rows import MemoryRows, Rows
+from solvers._core.shapes import log_determinant, shaped, symmetric
 from solvers._core.summary import Summary
 from solvers.errors import ConvergenceError, DependentColumnsError, InputError, ShapeError
 
-__all__ = ["Array", "Data", "Descent", "Fit", "Loss", "Summary", "checked", "descend", "fit", "solve"]
+__all__ = [
+    "Array",
+    "Data",
+    "Descent",
+    "Fit",
+    "Loss",
+    "Minimum",
+    "Objective",
+    "Summary",
+    "Values",
+    "checked",
+    "descend",
+    "fit",
+    "log_determinant",
+    "minimise",
+    "shaped",
+    "solve",
+    "symmetric",
+]
 
 
 def fit(

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[np.float64]
 # An array, a list, or a pandas or Dask collection. No narrower type can be written without importing those.
 Data: TypeAlias = Any
+# What a formula gives: an array, or one number that stands for each of its entries.
+Values: TypeAlias = Any
 Domain: TypeAlias = Literal["positive", "non-negative", "between 0 and 1", "0 or 1", "-1 or 1"]
 RowFunction: TypeAlias = Callable[..., Any]
 
