@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
+from typing import Literal
 
+from derivations.reading.macros import Macros, standard_macros
 from derivations.reading.syntax import Chain, Span
-from derivations.results import Excerpt, Note, Place
+from derivations.results import Excerpt, Kind, Note, Place
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,9 @@ class Source:
         start, end = self._line_starts[first - 1], self._line_starts[last] - 1
         return Excerpt(self.text[start:end], first, span.start - start, span.end - start)
 
+    def note(self, kind: Kind, message: str, span: Span) -> Note:
+        return Note(kind, message, self.place(span.start), self.excerpt(span))
+
     def __getitem__(self, span: Span) -> str:
         return self.text[span.start : span.end]
 
@@ -51,6 +56,25 @@ class Formula:
     heading: int = 0
     """The level, from 1, of the highest heading in `before`; 0 if there is none."""
     labels: tuple[str, ...] = ()
+    body: Span = Span(0, 0)
+    """The LaTeX between the delimiters. A bare environment is all body."""
+    macros: Macros = field(default_factory=standard_macros, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Directive:
+    """An invisible comment, `<!-- derivations: ... -->` or `% derivations: ...`."""
+
+    action: Literal["let", "assume", "skip", "wrong"]
+    source: Source
+    span: Span
+    """The comment; for a skipped block, its `skip-begin`."""
+    position: int
+    """The place in `Document.formulas` of the formula that holds it, else of the first one after it."""
+    formulas: tuple[Formula, ...] = ()
+    """What `let` or `assume` states, with its words as their `before` and `after`."""
+    signs: frozenset[tuple[Source, int]] = frozenset()
+    """The steps that `skip` or `wrong` covers, each by the offset at which its sign starts."""
 
 
 @dataclass(frozen=True)
@@ -58,3 +82,8 @@ class Document:
     path: str
     formulas: tuple[Formula, ...]
     notes: tuple[tuple[Source, Note], ...] = ()
+    directives: tuple[Directive, ...] = ()
+    sources: tuple[Source, ...] = ()
+    """Every text that was read, in order: the file and its inputs, or a notebook's Markdown cells."""
+    macros_missing: bool = False
+    """A TeX file's preamble or one of its inputs was not found, so even `\\xi` may have been redefined."""

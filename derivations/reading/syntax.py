@@ -35,6 +35,7 @@ class Name(Node):
 
     Letters are `x` and `β`. Words, whose font is `roman`, come from `\\log`, `\\mathrm{RSS}`,
     `\\operatorname{tr}` and `\\text{SSE}`. Signs are `∂ ∇ ∑ ∏ ∫ ∞ ⊤ ′ † %`, and `* + -` alone in a script.
+    A bold or blackboard `0` or `1` is a name too, and so is the `·` or `:` of `f(·)`, `y_{i·}` and `X_{:,j}`.
     """
 
     text: str
@@ -119,7 +120,8 @@ class Factorial(Node):
 class Bracket(Node):
     """`opening` is one of `( [ { | ‖ ⟨ ⌊ ⌈`, or empty for invisible braces around several factors or terms.
 
-    Invisible braces around one factor leave no node.
+    Invisible braces around one factor leave no node. The evaluation bar of `\\left. f \\right|_{x=a}` and
+    `f|_{x=a}` is a `Script` of a bracket that opens with `.`.
     """
 
     opening: str
@@ -203,3 +205,5 @@ class Chain(Node):
     """What parts it from the chain before: `⇒` or `⇔` (also at the start), `row`, `,` or nothing."""
     words: str = ""
     """Prose in the formula just before it, such as "where"."""
+    repaired: tuple[int, ...] = ()
+    """The places in `sides` of those in which a bracket with no partner was closed or dropped."""

@@ -1,0 +1,311 @@
+"""The atoms of a formula to its chains: which rows, commas, gaps and words part two statements."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from derivations.reading.atoms import ENDS_FACTOR, LAYOUT, STARTS_FACTOR, Atom, has, visible
+from derivations.reading.grammar import parse_side
+from derivations.reading.syntax import Chain, Node, Sign, Span, Unreadable
+
+_EQUATION_NUMBER = re.compile(r"\d+(?:\.\d+)*[a-z]?|[·†]+|[A-Z]\.?\d+|i+v?")
+_INDEX_RANGE = re.compile(r"\w(?:,\w)*=\d+,(?:\d+,)*…")
+_BREAKS = frozenset({"row", "column", "gap", "separator", "period", "arrow", "text"})
+
+
+@dataclass
+class _Draft:
+    lead: str
+    words: str
+    sides: list[list[Atom]] = field(default_factory=lambda: [[]])
+    signs: list[Atom] = field(default_factory=list)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it could end here."""
+        return bool(self.sides[-1]) and self.sides[-1][-1].role in ENDS_FACTOR
+
+
+def read_chains(atoms: list[Atom]) -> tuple[tuple[Chain, ...], list[Atom]]:
+    """The chains, and the brackets that had to be closed or dropped."""
+    repairs: list[Atom] = []
+    drafts = _Splitter(_without_asides([atom for atom in atoms if _counts(atom)])).run()
+    return tuple(_finish(draft, repairs) for draft in drafts), repairs
+
+
+def _counts(atom: Atom) -> bool:
+    return atom.role != "space"
+
+
+def _finish(draft: _Draft, repairs: list[Atom]) -> Chain:
+    signs = tuple(Sign(atom.text, atom.detail, span=Span(atom.start, atom.end)) for atom in draft.signs)
+    sides: list[Node | None] = []
+    repaired = []
+    for number, atoms in enumerate(draft.sides):
+        if atoms:
+            side, brackets = parse_side(atoms)
+            sides.append(side)
+            repairs += brackets
+            repaired += [number] * bool(brackets)
+        else:
+            sides.append(Unreadable("a side is missing", span=signs[number - 1].span) if number else None)
+    spans = [node.span for node in (*sides, *signs) if node]
+    span = Span(min(span.start for span in spans), max(span.end for span in spans))
+    return Chain(tuple(sides), signs, draft.lead, draft.words, tuple(repaired), span=span)
+
+
+def _without_asides(atoms: list[Atom]) -> list[Atom]:
+    """Drop typed equation numbers, and open the brackets of `( = b)` and `(i = 1, ..., n)`."""
+    kept: list[Atom] = []
+    for atom, after in zip(atoms, [*atoms[1:], None], strict=False):
+        is_last = after is None or after.role in _BREAKS
+        inside = visible(atom.parts[0]) if atom.role == "bracket" and atom.text in "([" else []
+        if is_last and _is_equation_number(atom, inside, kept):
+            while kept and kept[-1].role in ("dots", "gap"):
+                kept.pop()
+        elif inside and inside[0].role == "relation" and (is_last or (after and after.role == "relation")):
+            kept += inside
+        elif inside and is_last and _is_remark(inside, kept):
+            edge = Atom("text", "", atom.start, atom.start, detail="aside")
+            kept += [edge, *filter(_counts, atom.parts[0]), edge]
+        elif not (atom.role == "group" and not visible(atom.parts[0]) and not (after and after.parts)):
+            kept.append(atom)
+    return kept
+
+
+def _is_equation_number(atom: Atom, inside: list[Atom], before: list[Atom]) -> bool:
+    if atom.role == "bad":
+        return "①" <= atom.text[0] <= "⑳"
+    written = (
+        "".join(atom.text for atom in inside) if inside else atom.text.strip("()") * (atom.role == "text")
+    )
+    if len(before) < 2 or before[-1].role not in ("gap", "dots") or not _EQUATION_NUMBER.fullmatch(written):
+        return False
+    return before[-2].role not in ("sign", "operator", "relation")
+
+
+def _is_remark(inside: list[Atom], before: list[Atom]) -> bool:
+    if inside[0].is_connective or _INDEX_RANGE.match("".join(atom.text for atom in inside)):
+        return True
+    set_apart = not before or before[-1].role in _BREAKS
+    if before and len(before) > 1 and before[-1].role in LAYOUT and before[-2].role in ("sign", "operator"):
+        return False
+    is_worded = inside[0].role == "text" or (len(inside) == 1 and len(inside[0].text) > 3)
+    return set_apart and (has(inside, "relation") or (bool(before) and is_worded))
+
+
+class _Splitter:
+    def __init__(self, atoms: list[Atom]) -> None:
+        self.atoms = [*atoms, Atom("row", "", 0, 0)]
+        self.drafts: list[_Draft] = []
+        self.current: _Draft | None = None
+        """The chain that the next atom joins; None between statements."""
+        self.main: _Draft | None = None
+        """The chain that a row goes on with, rather than a remark beside it."""
+        self.aligned: dict[int, _Draft] = {}
+        """The latest chain with a relation at each alignment point."""
+        self.column = 0
+        self.lead = self.words = ""
+        self.following = self.look_ahead(lambda atom: atom.role not in ("column", "gap"))
+        self.row_relation = self.look_ahead(lambda atom: atom.role in ("relation", "row", "arrow"))
+        self.item_relation = self.look_ahead(
+            lambda atom: atom.role in ("relation", "row", "arrow", "separator", "gap") or atom.is_connective
+        )
+
+    def look_ahead(self, stops: Callable[[Atom], bool]) -> list[int]:
+        """For each atom, the place of the first later one that stops the look."""
+        places, place = [], len(self.atoms) - 1
+        for at in reversed(range(len(self.atoms))):
+            places.append(place)
+            place = at if stops(self.atoms[at]) else place
+        return places[::-1]
+
+    def run(self) -> list[_Draft]:
+        for at, atom in enumerate(self.atoms):
+            match atom.role:
+                case "row":
+                    self.row(at)
+                case "column" | "gap":
+                    self.gap(at)
+                case "arrow":
+                    self.part(atom.text)
+                case "relation":
+                    self.relation(at)
+                case "separator" | "period":
+                    self.punctuation(at)
+                case "text" | "name" if self.is_prose(at):
+                    self.part(",")
+                    self.words = f"{self.words} {atom.text}".strip()
+                case _:
+                    self.draft().sides[-1].append(atom)
+        return self.drafts
+
+    def after(self, at: int) -> Atom:
+        return self.atoms[self.following[at]]
+
+    def relation_in_row(self, at: int) -> Atom | None:
+        found = self.atoms[self.row_relation[at]]
+        return found if found.role == "relation" else None
+
+    def is_aligned(self, at: int) -> bool:
+        return "column" in (self.atoms[at - 1].role, self.atoms[at + 1].role)
+
+    def draft(self) -> _Draft:
+        if self.current is None:
+            self.current = _Draft(self.lead if self.drafts or self.lead in "⇒⇔" else "", self.words)
+            self.drafts.append(self.current)
+            if self.lead != "," or self.main is None:
+                self.main = self.current
+            self.lead = self.words = ""
+        return self.current
+
+    def part(self, lead: str) -> None:
+        """End the statement. Of several partings in a row, an arrow counts most and a comma least."""
+        self.current = None
+        self.lead = max(lead, self.lead, key=["", ",", "row", "⇒", "⇔"].index)
+
+    def resume(self, draft: _Draft | None) -> None:
+        if draft:
+            self.current = self.main = draft
+            self.lead = self.words = ""
+
+    def row(self, at: int) -> None:
+        self.column = 0
+        first, draft = self.after(at), self.current or self.main
+        if self.current is None and first.role != "row" and self.lead != "row":
+            self.words = ""  # They were a remark on the row that has ended.
+        if self.current and not self.current.is_complete:
+            if (side := self.current.sides[-1]) and (side[-1].role, side[-1].text) == (
+                first.role,
+                first.text,
+            ):
+                side.pop()  # An operator repeated across the break.
+        elif draft and self.lead not in ("⇒", "⇔") and self.continues_side(at, draft):
+            self.resume(self.main)
+        else:
+            self.part("row")
+
+    def continues_side(self, at: int, draft: _Draft) -> bool:
+        first, indented = self.after(at), self.following[at] > at + 1
+        if first.role == "operator" or first.text == "+":
+            return first.role == "operator" or not draft.signs or not self.relation_in_row(at) or indented
+        if first.role != "sign" and (first.role not in STARTS_FACTOR or first.role in ("text", "dots")):
+            return False
+        if not self.relation_in_row(at):
+            return first.role == "sign" or (indented and self.current is not None and bool(draft.signs))
+        hangs = indented and bool(self.aligned) and not self.is_aligned(self.row_relation[at])
+        return first.role == "sign" and (not draft.signs or hangs)
+
+    def gap(self, at: int) -> None:
+        self.column += self.atoms[at].role == "column"
+        if not (self.current and self.current.is_complete and self.current.signs):
+            return
+        after, relation = self.after(at), self.relation_in_row(at)
+        is_margin = self.atoms[at].role == self.atoms[at + 1].role == "column"
+        if after.role == "relation":
+            if is_margin and self.aligned.get(self.column // 2 + 1, self.current) is not self.current:
+                self.part(",")
+        elif is_margin or (relation and (after.role in STARTS_FACTOR or self.starts_negative(at))):
+            self.part(",")
+        elif after.role in ("bar", "separator") and after.text == "|" and self.is_instruction(at):
+            self.part(",")
+
+    def starts_negative(self, at: int) -> bool:
+        """Whether the `-` in `a = b & -c &= d` starts a statement."""
+        return (
+            self.after(at).text == "-"
+            and self.atoms[at].role == "column"
+            and self.is_aligned(self.row_relation[at])
+        )
+
+    def is_instruction(self, at: int) -> bool:
+        """The `| · 2` that says what is done to both sides."""
+        return self.after(self.following[at]).role in ("operator", "sign", "separator", "text")
+
+    def relation(self, at: int) -> None:
+        atom = self.atoms[at]
+        if atom.text == "→" and self.implies(at):
+            self.part("⇒")
+            return
+        point = (self.column + 1 + (self.atoms[at - 1].role != "column")) // 2
+        if self.current is None:
+            self.resume(self.aligned.get(point) if self.is_aligned(at) and point > 1 else self.main)
+        draft = self.draft()
+        if draft.signs and not draft.sides[-1] and draft.signs[-1].text == atom.text:
+            draft.signs[-1] = atom  # Repeated across a line break.
+        else:
+            draft.signs.append(atom)
+            draft.sides.append([])
+        if self.is_aligned(at):
+            self.aligned[point] = draft
+            if point == 1:
+                self.main = draft
+        if (
+            point > 1
+            and self.aligned.get(1, draft) is not draft
+            and self.is_aligned(at)
+            and draft.lead not in "⇒⇔"
+        ):
+            self.main = self.aligned[1]
+
+    def implies(self, at: int) -> bool:
+        """Whether a `→` stands between two equations."""
+        later = self.relation_in_row(at)
+        stated = self.current is None or any(sign.text == "=" for sign in self.current.signs[-1:])
+        return (
+            stated
+            and later is not None
+            and later.text == "="
+            and self.item_relation[at] == self.row_relation[at]
+        )
+
+    def punctuation(self, at: int) -> None:
+        atom, after = self.atoms[at], self.after(at)
+        if self.current is None:
+            return
+        if after.role in ("row", "arrow", "period") or after.is_connective or after.detail == "aside":
+            self.part(",")
+        elif after.role == "relation" and self.current.is_complete:
+            return
+        elif self.parts_statements(at, self.current):
+            self.part(",")
+        else:
+            self.current.sides[-1].append(atom)
+
+    def parts_statements(self, at: int, draft: _Draft) -> bool:
+        atom, after = self.atoms[at], self.after(at)
+        if "dots" in (after.role, self.atoms[at - 1].role) and atom.text == ",":
+            return False
+        if self.following[at] > at + 1 or after.role == "text":
+            return True
+        relation = self.relation_in_row(at)
+        if atom.text == ":":
+            return relation is not None and relation.text == "=" and not draft.signs and not self.is_ratio(at)
+        if atom.text == "|" or not (draft.signs or atom.text == ";"):
+            return False
+        if self.atoms[self.item_relation[at]].role == "relation":
+            return True
+        is_listing = after.role == "number" or any(atom.role == "dots" for atom in draft.sides[-1][-3:])
+        return relation is not None and not is_listing
+
+    def is_ratio(self, at: int) -> bool:
+        """Whether the colon is that of `a : b = c : d`."""
+        return self.atoms[self.item_relation[self.row_relation[at]]].text == ":"
+
+    def is_prose(self, at: int) -> bool:
+        """Whether words stand between statements, rather than for a quantity."""
+        atom, after = self.atoms[at], self.after(at)
+        if atom.role == "name" and (len(atom.text) < 3 or atom.detail != "roman"):
+            return False
+        if atom.detail == "aside" or (atom.is_connective and after.role not in ("above", "below")):
+            return True
+        if self.current and not self.current.is_complete:
+            return False
+        set_apart = self.current is None or self.atoms[at - 1].role in LAYOUT
+        if atom.role == "name":
+            return set_apart and after.role == "row" and bool(self.drafts)
+        if atom.text.startswith("(") or atom.text.endswith(":"):
+            return True
+        return set_apart and after.role not in ("relation", "sign", "operator", "above", "below")
