@@ -211,6 +211,12 @@ class _Printer:
     def applied(self, function: str, arguments: Sequence[Term]) -> _Text:
         if function in ("multiply", "divide"):
             left, right = (self.held(argument, _Binding.POWER) for argument in arguments)
+            if (
+                function == "multiply"
+                and isinstance(first := arguments[0], t.Apply)
+                and first.function == function
+            ):
+                left = self.show(first).text
             return _Text(f"{left} {self.signs.entrywise[function]} {right}", _Binding.ENTRYWISE)
         if function == "factorial":
             return self.raised(arguments[0], "!")

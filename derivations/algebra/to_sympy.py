@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import reduce
-from operator import add, mul
 from types import MappingProxyType
 from typing import Any
 
@@ -44,6 +42,15 @@ def _scalar_function(name: str) -> Any:
     return sp.Lambda(dummies, to_sympy(definition(*map(from_sympy, dummies)), symbols))
 
 
+def _shallow(operation: Any, *operands: Any) -> Any:
+    """SymPy's matrix operators also try to evaluate each sum inside, which is slow and can raise."""
+    return operation(*operands).doit(deep=False)
+
+
+def _times(left: Any, right: Any) -> Any:
+    return _shallow(sp.MatMul, left, right) if left.is_Matrix or right.is_Matrix else sp.Mul(left, right)
+
+
 class _Writer:
     def __init__(self, symbols: Symbols, first_index: int) -> None:
         self.symbols = symbols
@@ -75,15 +82,19 @@ class _Writer:
             case t.Variable():
                 return self._variable(term)
             case t.Add(terms):
-                return reduce(add, map(self.write, terms))
+                return (
+                    sp.Add(*map(self.write, terms))
+                    if term.is_scalar
+                    else _shallow(sp.MatAdd, *map(self.write, terms))
+                )
             case t.Multiply((*others, last)):
                 return (
-                    mul(self.write(t.Multiply(tuple(others))), self.write(last))
+                    _times(self.write(t.Multiply(tuple(others))), self.write(last))
                     if others
                     else self.write(last)
                 )
             case t.Divide(numerator, denominator):
-                return self.write(denominator) ** -1 * self.write(numerator)
+                return _times(1 / self.write(denominator), self.write(numerator))
             case t.Power(base, exponent):
                 return (sp.Pow if base.is_scalar else sp.HadamardPower)(
                     self.write(base), self.write(exponent)
@@ -105,7 +116,7 @@ class _Writer:
             case t.Identity(size):
                 return sp.Identity(self.integer(size))
             case t.Filled(value, rows, columns):
-                return self.write(value) * sp.OneMatrix(self.integer(rows), self.integer(columns))
+                return _times(self.write(value), sp.OneMatrix(self.integer(rows), self.integer(columns)))
             case t.Block(rows) if all(cell.is_scalar for row in rows for cell in row):
                 return sp.ImmutableMatrix([[self.write(cell) for cell in row] for row in rows])
             case t.Block(rows):
@@ -116,13 +127,13 @@ class _Writer:
                     term, index, column, body if body.is_scalar else t.Entry(body, ONE, Affine.of(column))
                 )
             case t.Entry(matrix, row, column):
-                return self._as_matrix(matrix)[self.integer(row) - 1, self.integer(column) - 1]
+                return MatrixElement(self._as_matrix(matrix), self.integer(row) - 1, self.integer(column) - 1)
             case t.Norm(matrix):
                 square = t.Transpose(matrix) * matrix
                 return sp.sqrt(self.write(square if square.is_scalar else t.Trace(square)))
         operations = {
             t.Diagonal: sp.DiagMatrix,
-            t.Transpose: sp.transpose,
+            t.Transpose: sp.Transpose,
             t.Inverse: sp.Inverse,
             t.Trace: sp.Trace,
             t.Determinant: sp.Determinant,

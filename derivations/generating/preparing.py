@@ -1,0 +1,117 @@
+"""What comes before differentiating: refuse a kink, and write the loss as a teacher would."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derivations.algebra import terms as t
+from derivations.algebra.claims import Loss
+from derivations.algebra.printing import plain
+from derivations.algebra.terms import Term
+from derivations.algebra.walking import children, subterms
+from derivations.generating.building import (
+    UNIT,
+    add,
+    factored,
+    multiply,
+    negative,
+    power,
+    rewritten,
+    softmax_score,
+    total,
+)
+from derivations.generating.calculus import NotDifferentiableError, depends
+from derivations.generating.entries import entry, substituted
+from derivations.generating.layout import Layout
+from derivations.generating.matrices import authors_form
+
+_KINKED = ("abs", "sign", "max", "min", "relu")
+
+
+def rewritings(loss: Loss, layout: Layout) -> Iterator[tuple[str, Term]]:
+    """Each named rewriting of the loss that makes it simpler to differentiate."""
+    term = loss.term
+    rules = {
+        "definitions written out": _written_out,
+        "square of an absolute value": _without_bars,
+        "definition of the sigmoid": _as_sigmoid,
+        "rules of logarithms": _split_logarithm,
+    }
+    for name, rule in rules.items():
+        if (changed := rewritten(term, rule)) != term:
+            yield name, (term := changed)
+    if any(isinstance(part, t.Stack) for part in subterms(term)):
+        yield "entry by entry", authors_form(entry(term), (), layout)
+
+
+def require_smooth(term: Term, loss: Loss) -> None:
+    def kinks(part: Term) -> Iterator[Term]:
+        if isinstance(part, t.Power) and isinstance(part.base, t.Norm) and _is_even(part.exponent):
+            part = part.base
+        elif isinstance(part, t.Norm) or (isinstance(part, t.Apply) and part.function in _KINKED):
+            yield part
+        for child in children(part):
+            yield from kinks(child)
+
+    for part in kinks(term):
+        if any(depends(part, parameter) for parameter in loss.parameters):
+            raise NotDifferentiableError(
+                f"{loss.name} is not smooth: {plain(part)} has points with no derivative"
+            )
+
+
+def _is_even(exponent: Term) -> bool:
+    return isinstance(exponent, t.Number) and exponent.value % 2 == 0
+
+
+def _written_out(term: Term) -> Term | None:
+    return substituted(term.body, term.variable, term.value) if isinstance(term, t.Let) else None
+
+
+def _without_bars(term: Term) -> Term | None:
+    match term:
+        case t.Power(t.Apply("abs", (inner,)), exponent) if _is_even(exponent):
+            return power(inner, exponent)
+    return None
+
+
+def _as_sigmoid(term: Term) -> Term | None:
+    match term:
+        case t.Divide(numerator, t.Add((first, second))) if UNIT in (first, second):
+            rising = second if first == UNIT else first
+            if isinstance(rising, t.Apply) and rising.function == "exp" and numerator in (UNIT, rising):
+                (argument,) = rising.arguments
+                return t.call("sigmoid", argument if numerator == rising else negative(argument))
+    return None
+
+
+def _split_logarithm(term: Term) -> Term | None:
+    """Take exponentials, powers and long products out of a logarithm."""
+    if not (isinstance(term, t.Apply) and term.function == "log" and term.is_scalar):
+        return None
+    (argument,) = term.arguments
+    if isinstance(argument, t.Divide) and (score := softmax_score(argument)):
+        return add(score, negative(t.call("log", argument.denominator)))
+    taken, rest = factored(argument).partition(lambda factor: _logarithm_of(factor) is not None)
+    if not taken.above and not taken.below:
+        return None
+    parts = [*map(_logarithm, taken.above), *(negative(_logarithm(factor)) for factor in taken.below)]
+    if rest.number == 1 and not rest.above and rest.below:
+        return add(*parts, negative(t.call("log", multiply(*rest.below))))
+    return add(*parts, *([] if rest.term == UNIT else [t.call("log", rest.term)]))
+
+
+def _logarithm(term: Term) -> Term:
+    whole = t.call("log", term)
+    return _logarithm_of(term) or _split_logarithm(whole) or whole
+
+
+def _logarithm_of(factor: Term) -> Term | None:
+    match factor:
+        case t.Apply("exp", (exponent,)):
+            return exponent
+        case t.Power(base, exponent) if not isinstance(exponent, t.Number | t.Count):
+            return multiply(exponent, _logarithm(base))
+        case t.Product(index, lower, upper, body):
+            return total(index, lower, upper, _logarithm(body))
+    return None

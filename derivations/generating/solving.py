@@ -1,0 +1,221 @@
+"""Closed forms: solve "every gradient is zero" for one parameter after another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from derivations.algebra import terms as t
+from derivations.algebra.affine import ONE, Affine
+from derivations.algebra.claims import Equation, Property
+from derivations.algebra.printing import plain
+from derivations.algebra.terms import Term
+from derivations.algebra.walking import free_integers, subterms
+from derivations.generating.building import (
+    Factors,
+    add,
+    addends,
+    divide,
+    factored,
+    is_zero,
+    multiply,
+    negative,
+    size,
+    total,
+)
+from derivations.generating.calculus import depends
+from derivations.generating.entries import substituted
+from derivations.generating.layout import Layout
+from derivations.generating.matrices import Axes, authors_form, is_listed, matrix_form
+from derivations.generating.rules import directly
+from derivations.generating.tidying import Letters, tidied
+
+
+class Root(NamedTuple):
+    parameter: t.Variable
+    value: Term
+    system: Equation | None = None
+    """The linear equations that the value solves."""
+    eliminated: Root | None = None
+    """The solved parameter that was put into the loss first."""
+
+
+def roots(loss: Term, parameters: Sequence[t.Variable], layout: Layout) -> list[Root] | None:
+    """Each value is in terms of the data and of the parameters before it."""
+    if not parameters:
+        return []
+    alone = {parameter: _root(loss, parameter, layout) for parameter in parameters}
+    found = _decoupled(list(alone.values()), parameters)
+    # With the best intercept in the loss, the slope meets only centred sums, which keep their digits.
+    for root in sorted(
+        (root for root in alone.values() if root and root.parameter.is_scalar), key=lambda r: size(r.value)
+    ):
+        if found is None and root.system:
+            profile = substituted(loss, root.parameter, root.value)
+            others = [_root(profile, other, layout) for other in parameters if other != root.parameter]
+            found = _decoupled([other and other._replace(eliminated=root) for other in others], parameters)
+    if found is None:
+        return _together(loss, parameters, layout)
+    rest = roots(loss, [parameter for parameter in parameters if parameter != found.parameter], layout)
+    return None if rest is None else [found, *rest]
+
+
+def steps(root: Root) -> Iterator[tuple[str, Equation]]:
+    """The equations on the way to a root."""
+    name = plain(root.parameter)
+    if root.eliminated:
+        yield from steps(root.eliminated)
+    if root.system and root.system.left != root.parameter:
+        rule = (
+            f"substituting for {plain(root.eliminated.parameter)}"
+            if root.eliminated
+            else "moving the known terms to the right"
+        )
+        yield rule, root.system
+    is_inverted = any(isinstance(part, t.Inverse) for part in subterms(root.value))
+    yield (
+        "multiplying by the inverse" if is_inverted else f"solving for {name}",
+        Equation(root.parameter, root.value),
+    )
+
+
+def _decoupled(candidates: Sequence[Root | None], parameters: Sequence[t.Variable]) -> Root | None:
+    return next(
+        (r for r in candidates if r and not any(depends(r.value, other) for other in parameters)), None
+    )
+
+
+def _root(loss: Term, parameter: t.Variable, layout: Layout) -> Root | None:
+    scalar, axes = directly(loss, parameter, layout)
+    scalar = tidied(scalar, layout)
+    if parameter.shape.columns != ONE:
+        return _matrix_root(scalar, axes, parameter, layout)
+    slope, square = directly(matrix_form(scalar, axes, layout, ()), parameter, layout)
+    if depends(slope, parameter):
+        return _scalar_root(scalar, parameter, layout) if parameter.is_scalar else None
+    slope = tidied(slope, layout)
+    if is_zero(slope):
+        return None
+    scale = _common_scale(slope)
+    matrix = _arranged(_scaled(slope, scale, layout), square, layout)
+    vector = _arranged(_scaled(negative(_at_zero(scalar, [parameter])), scale, layout), axes, layout)
+    matrix, vector = (divide(side, t.Number(factored(matrix).number)) for side in (matrix, vector))
+    value = divide(vector, matrix) if parameter.is_scalar else multiply(t.Inverse(matrix), vector)
+    return Root(parameter, value, Equation(multiply(matrix, parameter), vector))
+
+
+def _at_zero(scalar: Term, parameters: Sequence[t.Variable]) -> Term:
+    for parameter in parameters:
+        scalar = substituted(scalar, parameter, t.zero(parameter.shape))
+    return scalar
+
+
+def _common_scale(slope: Term) -> Term:
+    """The constant, such as 2/N, in front of the main term; a count of rows is not part of it."""
+    main = max(
+        addends(slope),
+        key=lambda addend: (
+            any(isinstance(p, t.Sum | t.Count) for p in factored(addend).above),
+            size(addend),
+        ),
+    )
+    found = factored(main)
+    above = tuple(f for f in found.above if isinstance(f, t.Variable) and not f.indices)
+    return Factors(
+        found.number, above, tuple(f for f in found.below if not isinstance(f, t.Variable) or not f.indices)
+    ).term
+
+
+def _scaled(term: Term, scale: Term, layout: Layout) -> Term:
+    return tidied(add(*(divide(addend, scale) for addend in addends(term))), layout)
+
+
+def _arranged(scalar: Term, axes: Axes, layout: Layout) -> Term:
+    """In matrix form where there is one."""
+    if all(axis.size == ONE for axis in axes):
+        return authors_form(scalar, axes, layout)
+    found = matrix_form(scalar, axes, layout)
+    return authors_form(scalar, axes, layout) if is_listed(found) else found
+
+
+def _matrix_root(scalar: Term, axes: Axes, parameter: t.Variable, layout: Layout) -> Root | None:
+    """Equations A W = C or W A = C."""
+    offset = _at_zero(scalar, [parameter])
+    finest = t.Variable(parameter.name, tuple(Affine.of(axis.letter) for axis in axes))
+    for side, (moving, held) in enumerate((axes, axes[::-1])):
+        other = layout.working_index(moving.size, free_integers(finest))
+        by = t.Variable(
+            parameter.name, (other, finest.indices[1]) if side == 0 else (finest.indices[0], other)
+        )
+        slope = tidied(directly(scalar, by, layout)[0], layout)
+        if depends(slope, parameter) or held.letter in free_integers(slope) or is_zero(slope):
+            continue
+        scale, pair = _common_scale(slope), (moving, moving._replace(letter=str(other)))
+        matrix = _arranged(_scaled(slope, scale, layout), pair, layout)
+        known = _arranged(_scaled(negative(offset), scale, layout), axes, layout)
+        if side:
+            return Root(parameter, multiply(known, t.Inverse(matrix)), Equation(parameter * matrix, known))
+        return Root(parameter, multiply(t.Inverse(matrix), known), Equation(matrix * parameter, known))
+    return None
+
+
+def _scalar_root(gradient: Term, parameter: t.Variable, layout: Layout) -> Root | None:
+    """SymPy solves the equation once the parameter is out of every sum."""
+    letters = Letters(layout, lambda part: isinstance(part, t.Add) and not depends(part, parameter))
+    unknown = letters.letter(parameter)
+
+    def outside(expr: Any) -> Any:
+        sums = (
+            s
+            for s in expr.free_symbols
+            if isinstance(letters.terms[s], t.Sum) and depends(letters.terms[s], parameter)
+        )
+        return expr.xreplace({symbol: split(letters.terms[symbol]) for symbol in sorted(sums, key=str)})
+
+    def split(term: Any) -> Any:
+        parts = sp.collect(sp.expand(outside(letters.write(term.body))), unknown, evaluate=False)
+        return sp.Add(
+            *(
+                factor * letters.write(total(term.index, term.lower, term.upper, letters.read(rest)))
+                for factor, rest in parts.items()
+            )
+        )
+
+    numerator = sp.numer(sp.together(outside(letters.write(gradient))))
+    if any(depends(letters.terms[symbol], parameter) for symbol in numerator.free_symbols - {unknown}):
+        return None
+    _, polynomial = sp.Poly(numerator, unknown).terms_gcd()
+    if polynomial.length() != 2 or polynomial.degree() > 1 + layout.holds_of_all(
+        parameter, Property.POSITIVE
+    ):
+        return None
+    value = tidied(letters.read(sp.factor(-polynomial.TC() / polynomial.LC())), layout)
+    return Root(
+        parameter, authors_form(value if polynomial.degree() == 1 else t.call("sqrt", value), (), layout)
+    )
+
+
+def _together(loss: Term, parameters: Sequence[t.Variable], layout: Layout) -> list[Root] | None:
+    """Scalars that are all coupled in one linear system."""
+    if not all(parameter.is_scalar for parameter in parameters):
+        return None
+    gradients = [directly(loss, parameter, layout)[0] for parameter in parameters]
+    slopes = [
+        [directly(gradient, parameter, layout)[0] for parameter in parameters] for gradient in gradients
+    ]
+    if any(depends(slope, parameter) for row in slopes for slope in row for parameter in parameters):
+        return None
+    scale = _common_scale(tidied(slopes[0][0], layout))
+
+    def cell(term: Term) -> Term:
+        return authors_form(_scaled(term, scale, layout), (), layout)
+
+    matrix = t.Block(tuple(tuple(map(cell, row)) for row in slopes))
+    vector = t.Block(tuple((cell(negative(_at_zero(gradient, parameters))),) for gradient in gradients))
+    system = Equation(matrix * t.Block(tuple((parameter,) for parameter in parameters)), vector)
+    return [
+        Root(p, t.Entry(t.Inverse(matrix) * vector, Affine(row)), system)
+        for row, p in enumerate(parameters, 1)
+    ]

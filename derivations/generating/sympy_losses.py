@@ -1,0 +1,104 @@
+"""A loss written in SymPy, and its results in the same symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import sympy as sp
+
+from derivations.algebra import terms as t
+from derivations.algebra.affine import ONE, Affine
+from derivations.algebra.claims import Loss
+from derivations.algebra.scripting import expression
+from derivations.algebra.sympy_claims import Script
+from derivations.algebra.terms import Term
+from derivations.algebra.to_sympy import Symbols, matrix_symbols, to_sympy
+from derivations.algebra.walking import free_integers, subterms, unused_name
+from derivations.errors import DerivationsError
+from derivations.generating.entries import entry
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The SymPy symbols in which results are given."""
+
+    symbols: Symbols = field(default_factory=dict)
+    first_index: int = 1
+
+    def write(self, term: Term) -> Any:
+        """An array over `IndexedBase` data is a `FunctionMatrix` of its entries."""
+        views = (part for part in subterms(term) if isinstance(part, t.Variable) and part.axes)
+        if any(isinstance(self.symbols.get(view.family), sp.IndexedBase) for view in views):
+            taken = {*free_integers(term), *(name for name, _ in self.symbols)}
+            indices = [unused_name(letter, taken) for letter in "kl"]
+            axes = list(zip(indices, term.shape, strict=True))[
+                : 2 if term.shape.columns != ONE else int(not term.is_scalar)
+            ]
+            term = t.tabulated(entry(term, *map(Affine.of, indices)), axes)
+        return to_sympy(term, self.symbols, self.first_index)
+
+    def with_matrices_of(self, terms: Iterable[Term]) -> Vocabulary:
+        return Vocabulary({**matrix_symbols(*terms, symbols=self.symbols), **self.symbols}, self.first_index)
+
+
+def loss_from_sympy(expr: Any, wrt: Iterable[Any], given: Any) -> tuple[Loss, Vocabulary]:
+    expr, name = expression(expr), "L"
+    if isinstance(expr, sp.Eq) and expr.lhs.is_Symbol:
+        expr, name = expr.rhs, expr.lhs.name
+    lowers = {
+        limits[1] for part in expr.atoms(sp.Sum, sp.Product) if part.has(sp.Indexed) for limits in part.limits
+    }
+    first_index = int(0 not in lowers)
+    script = Script([expr], given, first_index)
+    (term,), symbols = script.terms, script.translator.symbols
+    if not term.is_scalar:
+        raise DerivationsError(f"the loss must be a scalar, but {expr} is {term.shape}")
+    parameters = tuple(_parameter(symbol, script) for symbol in wrt)
+    names = dict.fromkeys(part.name for part in subterms(term) if isinstance(part, t.Variable))
+    spellings = {
+        name: sp.latex(sp.Symbol(name))
+        for name in names
+        if len(name) > 1 and sp.latex(sp.Symbol(name))[0] == "\\"
+    }
+    name = unused_name(name, {name for name, _ in symbols})
+    return Loss(name, term, parameters, script.facts(), {name: name} | spellings), Vocabulary(
+        symbols, first_index
+    )
+
+
+def _parameter(symbol: Any, script: Script) -> t.Variable:
+    known: Mapping[tuple[str, int], Any] = script.translator.symbols
+    if isinstance(symbol, sp.Indexed) and not all(index.is_Integer for index in symbol.indices):
+        symbol = symbol.base
+    base = symbol.base if isinstance(symbol, sp.Indexed) else symbol
+    families = [
+        family
+        for family, found in known.items()
+        if base in (found, family[0]) and family[0] not in script.translator.integers
+    ]
+    if not families:
+        names = ", ".join(name for name, _ in known if name not in script.translator.integers)
+        raise DerivationsError(f"{symbol} is not a variable of the loss, which has {names or 'none'}")
+    family = families[0]
+    if isinstance(symbol, sp.Indexed) or not isinstance(known[family], sp.IndexedBase):
+        variable = script.translator.term(symbol if isinstance(symbol, sp.Indexed) else known[family])
+        assert isinstance(variable, t.Variable)
+        return variable
+    return t.Variable(family[0], (), tuple(_size(family, position, script) for position in range(family[1])))
+
+
+def _size(family: tuple[str, int], position: int, script: Script) -> Affine:
+    used = [
+        v.indices[position]
+        for v in subterms(*script.terms)
+        if isinstance(v, t.Variable) and v.family == family
+    ]
+    numbered = None if any(index.symbols for index in used) else (min(*used, ONE), max(used))
+    limits = script.ranges.get((family, position), numbered)
+    if limits is None or limits[0] != ONE or family[1] > 2:
+        raise DerivationsError(
+            f"the shape of {family[0]} is unclear: make it a MatrixSymbol, or name its entries in `wrt`"
+        )
+    return limits[1]
