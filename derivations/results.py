@@ -139,6 +139,11 @@ class Step:
     def __bool__(self) -> bool:
         return self.verdict in CONFIRMED
 
+    def _repr_html_(self) -> str:
+        from derivations.output.notebook import step_html
+
+        return step_html(self)
+
 
 @dataclass(frozen=True)
 class Note:
@@ -171,6 +176,11 @@ class Report:
 
     def __bool__(self) -> bool:
         return not self.findings
+
+    def _repr_html_(self) -> str:
+        from derivations.output.notebook import report_html
+
+        return report_html(self)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,14 @@ MARKS = {
     Verdict.GIVEN: "•",
     Verdict.UNCHECKED: "?",
 }
+MEANINGS = {
+    Verdict.PROVED: "equal for all sizes and values",
+    Verdict.TESTED: "no proof, but no counterexample at many sizes and values",
+    Verdict.CONDITIONAL: "true only under a condition that is not stated",
+    Verdict.WRONG: "there is a counterexample, or the shapes cannot fit",
+    Verdict.GIVEN: "a definition, hypothesis, update or equation being posed",
+    Verdict.UNCHECKED: "not understood, or too much work",
+}
 
 
 def level(item: Step | Note) -> str:
