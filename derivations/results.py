@@ -80,9 +80,12 @@ class Counterexample:
     left: str
     right: str
 
+    @property
+    def point(self) -> str:
+        return ", ".join(f"{name} = {value}" for name, value in self.values.items())
+
     def __str__(self) -> str:
-        point = ", ".join(f"{name} = {value}" for name, value in self.values.items())
-        return f"{f'at {point}: ' if point else ''}left = {self.left}, right = {self.right}"
+        return f"{f'at {self.point}: ' if self.values else ''}left = {self.left}, right = {self.right}"
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,10 @@ def report_html(report: Report) -> str:
     return framed(parts().table(report))
 
 
+def feedback_html(accepted: bool, message: str, latex: str, hint: str) -> str:
+    return framed(parts().feedback(accepted, message, latex, hint))
+
+
 def cell_html(document: Document, report: Report) -> str:
     """The last cell of `document`, whose report this is: typeset and marked, then its findings in full."""
     source = document.sources[-1]

@@ -15,7 +15,7 @@ from derivations.output.images import Images, data_url, from_bundle
 from derivations.output.typesetting import TEMPLATES, Typesetter, templates
 from derivations.reading.decoding import DocumentError, load_text
 from derivations.reading.document import Document
-from derivations.reading.markdown import _FRONT_MATTER
+from derivations.reading.markdown import FRONT_MATTER
 from derivations.results import Report
 
 _TITLE = re.compile(r"""^title *[:=] *(["']?)(.+)\1 *$""", re.MULTILINE)
@@ -53,7 +53,7 @@ def page(document: Document, reports: Sequence[Report], clean: bool = False) -> 
 
 
 def _stated_title(document: Document) -> str | None:
-    front = _FRONT_MATTER.match(document.sources[0].text) if document.sources else None
+    front = FRONT_MATTER.match(document.sources[0].text) if document.sources else None
     return title[2] if front and (title := _TITLE.search(front[0])) else None
 
 

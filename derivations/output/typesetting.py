@@ -15,7 +15,7 @@ from derivations.output.mathml import anchor, mathml
 from derivations.output.wording import MARKS, MEANINGS, details, tally
 from derivations.reading.document import Document, Formula, Source
 from derivations.reading.formulas import expanded_tokens
-from derivations.reading.markdown import _FRONT_MATTER
+from derivations.reading.markdown import FRONT_MATTER
 from derivations.reading.tokens import Token, spell
 from derivations.results import Kind, Place, Report, Step
 
@@ -63,7 +63,7 @@ class Typesetter:
 
     def markdown(self, source: Source, embed: Callable[[str], str | None]) -> str:
         text = source.text.replace(markup.OPEN, "\N{REPLACEMENT CHARACTER}")
-        at = front.end() if (front := _FRONT_MATTER.match(text)) else 0
+        at = front.end() if (front := FRONT_MATTER.match(text)) else 0
         pieces = []
         slots: list[tuple[Formula, str]] = []
         for formula in self.formulas[source]:
