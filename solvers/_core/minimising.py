@@ -1,4 +1,4 @@
-"""Any smooth loss that is no sum over rows: SciPy searches with its exact derivatives, and Newton finishes."""
+"""Any other smooth loss: SciPy searches with its exact derivatives, and Newton's method finishes."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from solvers._core.loss import Array
 from solvers.errors import ConvergenceError
@@ -30,7 +31,7 @@ class _Model(NamedTuple):
     directions: Array
 
     @property
-    def is_level(self) -> Array:
+    def is_level(self) -> NDArray[np.bool_]:
         return np.asarray(np.abs(self.curvatures) <= _LEVEL * len(self.scale) * np.abs(self.curvatures).max())
 
     @property
@@ -48,7 +49,7 @@ def polish(
     origin: Array,
     names: Sequence[str],
 ) -> tuple[Array, bool]:
-    """The minimum, and whether it is isolated. `origin` is where the search began; `names` label the entries."""
+    """The minimum, and whether it is isolated. The search began at `origin`; `names` label the entries."""
     value, previous = loss(point), np.inf
     for _ in range(_MOST_STEPS):
         model = _model(gradient(point), hessian(point), names)
@@ -82,7 +83,7 @@ def _model(gradient: Array, hessian: Array, names: Sequence[str]) -> _Model:
 def _downhill(
     loss: Callable[[Array], float], point: Array, value: float, step: Array
 ) -> tuple[Array, float] | None:
-    """The longest half, quarter... of the step that lowers the loss. Rounding may hide the gain of a whole one."""
+    """The step, halved until it lowers the loss. Rounding may hide the gain of a whole one."""
     for halvings in range(60):
         trial = point + step / 2**halvings
         if (found := loss(trial)) < value + (halvings == 0) * _NOISE * abs(value):
@@ -118,7 +119,7 @@ def _require_bounded(
 
 def _failure(what: str, direction: Array, names: Sequence[str]) -> ConvergenceError:
     movement = np.abs(np.nan_to_num(direction.astype(float)))
-    involved = dict.fromkeys(names[entry] for entry in np.flatnonzero(movement >= 0.1 * movement.max()))
+    involved = dict.fromkeys(names[int(entry)] for entry in np.flatnonzero(movement >= 0.1 * movement.max()))
     return ConvergenceError(
-        f"no minimum was reached: {what} {', '.join(involved)}; there may be none, or another start may find it"
+        f"no minimum was reached: {what} {', '.join(involved)}; if there is one, try another start"
     )

@@ -45,7 +45,8 @@ def shaped(layout: str, *values: Data) -> tuple[Any, ...]:
 
 def measured(layout: str, values: Sequence[Data], sizes: dict[str, int]) -> tuple[Any, ...]:
     """Like `shaped`, and the sizes that it finds are added to `sizes`."""
-    arrays, owners = [], {}
+    arrays = []
+    owners: dict[str, str] = {}
     for declared, value in zip(declarations(layout), values, strict=True):
         array = _with_axes(declared, value)
         for (symbol, extra), length in zip(declared.axes, array.shape, strict=True):

@@ -1,0 +1,260 @@
+"""From index notation to NumPy: each index becomes an axis, and each sum a reduction or a matrix product."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import sympy
+from sympy import Mul
+
+from derivations.generating.code.functions import NUMPY
+from derivations.generating.code.indexed import (
+    Determinant,
+    Expr,
+    Index,
+    InverseEntry,
+    LogSumExp,
+    Total,
+    free_indices,
+    without_content,
+)
+from derivations.generating.code.vocabulary import Vocabulary
+
+Axes = tuple[Index, ...]
+_CONSTANTS = {sympy.pi: "np.pi", sympy.E: "np.e"}
+
+
+class Code(NamedTuple):
+    """Python for an array, in brackets wherever they might be needed; `sharing` drops the idle ones."""
+
+    text: str
+    axes: Axes = ()
+
+    def along(self, axes: Axes) -> str:
+        """Transposed and padded so that it broadcasts against an array with these axes."""
+        order = [self.axes.index(axis) for axis in axes if axis in self.axes]
+        text = self.text
+        if order != sorted(order):
+            text += ".T" if order == [1, 0] else f".transpose({', '.join(map(str, order))})"
+        subscripts = ", ".join(":" if axis in self.axes else "None" for axis in axes).lstrip("None, ")
+        return f"{text}[{subscripts}]" if "None" in subscripts else text
+
+
+def _combined(template: str, *parts: Code) -> Code:
+    widest_first = sorted(parts, key=lambda part: -len(part.axes))
+    axes = tuple(dict.fromkeys(axis for part in widest_first for axis in part.axes))
+    return Code(f"({template.format(*(part.along(axes) for part in parts))})", axes)
+
+
+def _order(part: Code) -> tuple[int, bool, str]:
+    """Scalars first, so that they meet before any array does; the rest never depends on an index's name."""
+    text = part.text.lstrip("(")
+    return len(part.axes), not text[0].isdigit(), text
+
+
+def _multiplied(parts: Sequence[Code], sign: str = "") -> Code:
+    """Vectors meet each other before they are spread over a matrix."""
+    parts = sorted(parts, key=_order) or [Code("1")]
+    narrow = [part for part in parts if len(part.axes) < len(parts[-1].axes)]
+    if len(narrow) > 1 and narrow[-1].axes:
+        return _multiplied([_multiplied(narrow, sign), *parts[len(narrow) :]])
+    return _combined(sign + " * ".join(["{}"] * len(parts)), *parts)
+
+
+class Emitter:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self._done: dict[Expr, Code] = {}
+
+    def array(self, expr: Expr, axes: Axes = ()) -> str:
+        """The whole array whose entry at `axes` is `expr`."""
+        code = self.code(expr)
+        if set(code.axes) == set(axes):
+            return code.along(axes)
+        shape = f"({''.join(f'{axis.size}, ' for axis in axes)})" if len(axes) > 1 else axes[0].size
+        return f"np.zeros({shape})" if expr == 0 else f"np.full({shape}, {code.along(axes)}, dtype=float)"
+
+    def code(self, expr: Expr) -> Code:
+        if expr not in self._done:
+            self._done[expr] = self._emit(expr)
+        return self._done[expr]
+
+    def _emit(self, expr: Expr) -> Code:
+        if isinstance(expr, Index):
+            return Code(f"np.arange(1, {expr.size + 1})", (expr,))
+        if expr.is_Indexed:
+            array = self.vocabulary.arrays[expr.base.name]
+            return self._taken(array.name, expr.indices, array.first, array.shape)
+        if expr.is_Symbol or expr in _CONSTANTS:
+            return Code(_CONSTANTS.get(expr) or expr.name)
+        if expr.is_Rational:
+            return Code(f"({expr if max(abs(expr.p), expr.q) < 10**6 else float(expr)})")
+        if expr.is_Add:
+            return self._sum(expr)
+        if expr.is_Mul or (expr.is_Pow and expr.exp.is_Number and expr.exp < 0):
+            number, rest = expr.as_coeff_Mul()
+            return self._product(number, list(Mul.make_args(rest)))
+        if expr.is_Pow:
+            return self._power(*expr.args)
+        if isinstance(expr, Total):
+            return self._contraction(*expr.opened())
+        if isinstance(expr, sympy.KroneckerDelta):
+            return self._delta(*expr.args)
+        if isinstance(expr, sympy.log) and isinstance(expr.args[0], Determinant):
+            return Code(f"engine.log_determinant({self._matrix(expr.args[0])})")
+        if expr.func in NUMPY:
+            return _combined(NUMPY[expr.func], *map(self.code, expr.args))
+        return self._whole_array_function(expr)
+
+    def _whole_array_function(self, expr: Expr) -> Code:
+        if isinstance(expr, LogSumExp):
+            body, index = expr.opened()
+            return _reduced("special.logsumexp", self.code(body), index)
+        if isinstance(expr, Determinant):
+            return Code(f"np.linalg.det({self._matrix(expr)})")
+        if isinstance(expr, InverseEntry):
+            inverse = f"engine.solve({self._matrix(expr)}, np.eye({expr.args[1].size}))"
+            return self._taken(inverse, expr.args[3:], (1, 1), (expr.args[1].size,) * 2)
+        raise self.vocabulary.refusal(f"there is no NumPy code for {expr.func.__name__.lower()} here")
+
+    def _matrix(self, expr: Expr, transposed: bool = False) -> str:
+        body, row, column = expr.opened()[:3]
+        if free_indices(body) - {row, column}:
+            raise self.vocabulary.refusal("it inverts, or takes the determinant of, a matrix for each index")
+        return self.array(body, (column, row) if transposed else (row, column))
+
+    def _sum(self, expr: Expr) -> Code:
+        content, bracket = without_content(expr)
+        if content != 1 or self._is_reversed(expr):
+            return self._product(content, [bracket])
+        signed = [
+            (_is_negative(term), self.code(-term if _is_negative(term) else term)) for term in expr.args
+        ]
+        signed.sort(key=lambda pair: (pair[0], pair[1].text.lstrip("(")))
+        template = "{}" + "".join(" - {}" if negative else " + {}" for negative, _ in signed[1:])
+        return _combined(template, *(part for _, part in signed))
+
+    def _is_reversed(self, expr: Expr) -> bool:
+        """Whether this is b - a where a - b was met first. To keep to one of them lets it be shared."""
+        return bool(expr.is_Add and expr not in self._done and -expr in self._done)
+
+    def _product(self, number: Expr, factors: list[Expr]) -> Code:
+        for position, factor in enumerate(factors):
+            if factor.is_Add:
+                content, bracket = without_content(factor)
+                sign = -1 if self._is_reversed(bracket) else 1
+                number, factors[position] = number * content * sign, sign * bracket
+            elif isinstance(factor, Total) and self._is_reversed(factor.opened()[0]):
+                number, factors[position] = -number, Total(-factor.args[0], factor.args[1])
+        if len(factors) == 2 and abs(number) == 1 and (mean := self._mean(*factors)):
+            return _combined("-{}" if number < 0 else "{}", mean)
+        factors += [abs(part) for part in (sympy.Integer(number.p), sympy.S.One / number.q) if abs(part) != 1]
+        above = _multiplied(
+            [self.code(part) for part in factors if not _divides(part)], "-" * bool(number < 0)
+        )
+        below = [self.code(1 / part) for part in factors if _divides(part)]
+        return _combined("{} / {}", above, _multiplied(below)) if below else above
+
+    def _mean(self, *factors: Expr) -> Code | None:
+        for whole, other in (factors, factors[::-1]):
+            if isinstance(whole, Total) and other == 1 / whole.args[1].size and not whole.args[0].is_Mul:
+                body, index = whole.opened()
+                return _reduced("np.mean", self.code(body), index)
+        return None
+
+    def _power(self, base: Expr, exponent: Expr) -> Code:
+        # A general power is ten times slower than a root.
+        roots = {sympy.S.Half: "np.sqrt({0})", sympy.Rational(3, 2): "{0} * np.sqrt({0})"}
+        if exponent in roots:
+            return _combined(roots[exponent], self.code(base))
+        base = -base if exponent.is_even and self._is_reversed(base) else base
+        return _combined("{} ** {}", self.code(base), self.code(exponent))
+
+    def _delta(self, left: Expr, right: Expr) -> Code:
+        if isinstance(left, Index) and isinstance(right, Index) and left.size == right.size:
+            return Code(f"np.eye({left.size})", (left, right))
+        return _combined("np.where({} == {}, 1.0, 0.0)", self.code(left), self.code(right))
+
+    def _taken(
+        self, text: str, subscripts: Sequence[Expr], first: Sequence[int], shape: Sequence[Expr]
+    ) -> Code:
+        """Slices where each subscript is a constant or its own index plus one; else arrays of positions."""
+        positions = [subscript - start for subscript, start in zip(subscripts, first, strict=True)]
+        slices, axes = [], []
+        for position, length in zip(positions, shape, strict=True):
+            index = min(free_indices(position), key=str, default=None)
+            if index is None:
+                slices.append(str(position))
+            elif index in axes or free_indices(start := position - index + 1):
+                return _combined(f"{text}[{', '.join(['{}'] * len(positions))}]", *map(self.code, positions))
+            else:
+                axes.append(index)
+                slices.append(f"{start or ''}:{'' if start + index.size == length else start + index.size}")
+        return Code(text if set(slices) == {":"} else f"{text}[{', '.join(slices)}]", tuple(axes))
+
+    def _contraction(self, body: Expr, index: Index) -> Code:
+        is_square = body.is_Pow and body.exp == 2 and free_indices(body) == {index}
+        halves = [body.base] * 2 if is_square else _in_two(Mul.make_args(body))
+        for inverse, other in (halves, halves[::-1]) if len(halves) == 2 else ():
+            if isinstance(inverse, InverseEntry) and (
+                solved := self._solved(inverse, self.code(other), index)
+            ):
+                return solved
+        parts = sorted(map(self.code, halves), key=_place_in_product)
+        if len(parts) == 1 or set(parts[0].axes) & set(parts[1].axes) != {index}:
+            return _reduced("np.sum", self.code(body), index)
+        left, right = parts[::-1] if parts[1].axes[1:] == (index,) != parts[0].axes[1:] else parts
+        before, after = (tuple(axis for axis in part.axes if axis != index) for part in (left, right))
+        if len(before) > 1 or len(after) > 1:
+            summed = left.axes.index(index), right.axes.index(index)
+            return Code(f"np.tensordot({left.text}, {right.text}, {summed})", before + after)
+        return Code(f"({left.along((*before, index))} @ {right.along((index, *after))})", before + after)
+
+    def _solved(self, inverse: Expr, other: Code, index: Index) -> Code | None:
+        """A⁻¹b, or bᵀA⁻¹, by solving."""
+        row, column = inverse.args[3:]
+        kept = row if column == index else column
+        rest = tuple(axis for axis in other.axes if axis != index)
+        whole = isinstance(kept, Index) and kept.size == index.size == inverse.args[1].size
+        if not whole or index not in (row, column) or kept in other.axes or len(rest) > 1:
+            return None
+        matrix = self._matrix(inverse, transposed=row == index)
+        return Code(f"engine.solve({matrix}, {other.along((index, *rest))})", (kept, *rest))
+
+
+def _in_two(factors: Sequence[Expr]) -> list[Expr]:
+    """The factors of a summand as at most two products, each over as few indices as can be."""
+
+    def weight(pair: tuple[Expr, Expr]) -> tuple[int, int, int]:
+        first, second = map(free_indices, pair)
+        return len(first | second), -len({axis.size for axis in first | second}), len(first) + len(second)
+
+    parts = list(factors)
+    while len(parts) > 2:
+        pair = min(combinations(parts, 2), key=weight)
+        parts = [part for part in parts if part not in pair] + [Mul(*pair)]
+    divisors = [part for part in parts if _divides(part)]
+    return (
+        [Mul(*parts)] if any(free_indices(part) == free_indices(Mul(*parts)) for part in divisors) else parts
+    )
+
+
+def _place_in_product(part: Code) -> tuple[int, int, str]:
+    return -len(part.axes), min(axis.number for axis in part.axes), part.text.lstrip("(")
+
+
+def _reduced(function: str, summand: Code, index: Index) -> Code:
+    rest = tuple(axis for axis in summand.axes if axis != index)
+    return Code(f"{function}({summand.text}{f', axis={summand.axes.index(index)}' if rest else ''})", rest)
+
+
+def _is_negative(term: Expr) -> bool:
+    return bool(term.as_coeff_Mul()[0] < 0)
+
+
+def _divides(factor: Expr) -> bool:
+    if factor.is_Rational:
+        return bool(factor.q != 1)
+    return bool(factor.is_Pow and factor.exp.is_Number and factor.exp < 0)

@@ -1,0 +1,107 @@
+"""Computing each repeated part of some Python expressions once, under a name that says what it is."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+
+from derivations.generating.code.naming import identifier
+
+_JOINERS = {ast.Add: "plus", ast.Sub: "minus", ast.Mult: "", ast.MatMult: "", ast.Div: "over", ast.Pow: "to"}
+_NOUNS = {ast.Add: "total", ast.Sub: "difference", ast.Div: "ratio", ast.Pow: "power"}
+_LONGEST_NAME = 22
+
+
+def share(text: str, scope: Collection[str], arrays: Collection[str], known: Mapping[str, str]) -> list[str]:
+    """Assignments, then what is left of the expression `text`.
+
+    `scope` holds the names in use and `arrays` those with axes. Code that is a key of `known` gets that name.
+    """
+    tree = ast.parse(text, mode="eval").body
+    sharer = _Sharer(tree, set(scope), set(arrays), known)
+    result = ast.unparse(sharer.visit(tree))
+    return [*sharer.lines, result]
+
+
+class _Sharer(ast.NodeTransformer):
+    def __init__(self, tree: ast.expr, scope: set[str], arrays: set[str], known: Mapping[str, str]) -> None:
+        self.scope, self.arrays = scope, arrays
+        self.numbers: dict[tuple[object, ...], int] = {}
+        self.kinds: dict[ast.AST, int] = {}
+        self.known = {self._kind(ast.parse(code, mode="eval").body): name for code, name in known.items()}
+        self.uses: Counter[int] = Counter()
+        self._count(tree)
+        self.names: dict[int, str] = {}
+        self.lines: list[str] = []
+
+    def _kind(self, node: ast.AST) -> int:
+        """One number for all nodes that are written alike."""
+        if node not in self.kinds:
+            own = (getattr(node, field, None) for field in ("id", "attr", "arg"))
+            value = node.value if isinstance(node, ast.Constant) else None
+            key = (type(node), value, *own, *map(self._kind, ast.iter_child_nodes(node)))
+            self.kinds[node] = self.numbers.setdefault(key, len(self.numbers))
+        return self.kinds[node]
+
+    def _count(self, node: ast.AST) -> None:
+        self.uses[self._kind(node)] += 1
+        if self.uses[self._kind(node)] == 1 or not isinstance(node, ast.BinOp | ast.Call):
+            for child in ast.iter_child_nodes(node):
+                self._count(child)
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        kind = self._kind(node)
+        if kind not in self.names:
+            node = self.generic_visit(node)
+            if not isinstance(node, ast.BinOp | ast.Call) or not self._is_worth_a_name(node, kind):
+                return node
+            name = identifier(self.known[kind], self.scope) if kind in self.known else self._name(node)
+            self.names[kind] = name
+            self.scope.add(name)
+            self.arrays.add(name)
+            self.lines.append(f"{name} = {ast.unparse(node)}")
+        return ast.Name(self.names[kind])
+
+    def _is_worth_a_name(self, node: ast.BinOp | ast.Call, kind: int) -> bool:
+        if self.uses[kind] == 1 or not self.arrays.intersection(_names(node)):
+            return False
+        scaling = isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.Div | ast.Pow)
+        return not scaling or sum(isinstance(part, ast.BinOp) for part in ast.walk(node)) > 3
+
+    def _name(self, node: ast.BinOp | ast.Call) -> str:
+        """The expression in words if that is short; else its kind, and the first names in it."""
+        spelled = "_".join(_words(node))
+        if len(spelled) <= _LONGEST_NAME and spelled[0].isalpha():
+            return identifier(spelled, self.scope)
+        name = next(_words(node)) if isinstance(node, ast.Call) else _NOUNS.get(type(node.op), "product")
+        for word in dict.fromkeys(word for inner in _names(node) for word in inner.split("_")):
+            if name not in self.scope and name not in ("exp", "log", "sum", "sqrt", "power"):
+                break
+            name += f"_{word}" if word in self.scope else ""
+        return identifier(name, self.scope)
+
+
+def _names(node: ast.AST) -> list[str]:
+    return [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
+
+
+def _words(node: ast.AST) -> Iterator[str]:
+    match node:
+        case ast.Name(name):
+            yield name
+        case ast.Constant(value):
+            yield "one" if value == 1 else re.sub(r"\W", "", str(value))
+        case ast.BinOp(left, ast.Pow(), ast.Constant(2)):
+            yield from (*_words(left), "squared")
+        case ast.BinOp(left, operator, right):
+            yield from filter(None, (*_words(left), _JOINERS[type(operator)], *_words(right)))
+        case ast.Call(ast.Attribute(_, function), [*_, argument]) if function in ("logaddexp", "expit"):
+            yield from ("softplus" if function == "logaddexp" else "sigmoid", *_words(argument))
+        case ast.Call(ast.Attribute(_, function), [argument, *_]):
+            yield from (function, *_words(argument))
+        case ast.UnaryOp(_, inner):
+            yield from ("neg", *_words(inner))
+        case ast.Attribute(inner) | ast.Subscript(inner):
+            yield from ["pi"] if ast.unparse(node) == "np.pi" else _words(inner)

@@ -1,0 +1,133 @@
+"""Recognising the two kinds of loss that have a solver of their own: row sums, and sums of squares."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import sympy
+from sympy import Add, Mul
+
+from derivations.generating.code.indexed import Expr, Index, Total, free_indices, rewrite
+from derivations.generating.code.signs import is_positive
+from derivations.generating.code.tidying import tidy
+from derivations.generating.code.vocabulary import Array, Vocabulary
+
+SCORE = sympy.Symbol("score")
+
+
+@dataclass(frozen=True)
+class RowSum:
+    """Σᵢ value(scoreᵢ, data of row i) + penalty(weights), where scoreᵢ = xᵢ·weights + intercept."""
+
+    design: Array
+    weights: Array
+    intercept: Array | None
+    row: Index
+    score: Expr
+    value: Expr
+    penalty: Expr
+
+    @property
+    def whole(self) -> Expr:
+        return Total.over(self.value.xreplace({SCORE: self.score}), self.row) + self.penalty
+
+
+@dataclass(frozen=True)
+class Squares:
+    """scale · Σᵢ residualᵢ² + constant, with a scale that is not negative."""
+
+    scale: Expr
+    residual: Expr
+    row: Index
+    constant: Expr
+
+
+def as_row_sum(loss: Expr, vocabulary: Vocabulary) -> RowSum | None:
+    parameters = vocabulary.parameters
+    orders = [(parameters[0], None)] if len(parameters) == 1 else [parameters, parameters[::-1]]
+    for weights, intercept in orders if len(parameters) <= 2 else ():
+        if len(weights.shape) > 1 or weights.domain or (intercept and (intercept.shape or intercept.domain)):
+            continue
+        for design in vocabulary.data:
+            fits = design.shape and (design.shape[1:], design.first[1:]) == (weights.shape, weights.first)
+            if fits and (found := _split(loss, vocabulary, design, weights, intercept)):
+                return found
+    return None
+
+
+def _split(
+    loss: Expr, vocabulary: Vocabulary, design: Array, weights: Array, intercept: Array | None
+) -> RowSum | None:
+    row, *column = design.indices()
+    entry = design.at(
+        *(index + first - 1 for index, first in zip(design.indices(), design.first, strict=True))
+    )
+    product = entry * weights.at(*column)
+    product = Total.over(product, *column) if column else product
+    offset = intercept.symbol if intercept else sympy.S.Zero
+    summand, penalty = _by_rows(loss, row, design, vocabulary)
+    put = {product: SCORE - offset} if column else {weights.symbol: (SCORE - offset) / entry}
+    value = summand.xreplace(put)
+    if vocabulary.varies(value):
+        value = tidy(value)
+    per_row = {
+        array.at(row + design.first[0] - 1): 1 for array in vocabulary.data if array.shape == (row.size,)
+    }
+    others = value.xreplace({view: sympy.Dummy() for view in per_row if view != entry})
+    if vocabulary.varies(value) or not value.has(SCORE) or others.has(sympy.Indexed, Index):
+        return None
+    strangers = [array.symbol for array in vocabulary.arrays.values() if array.shape and array is not weights]
+    if penalty.has(*strangers) or (intercept and penalty.has(offset)) or (penalty != 0 and not column):
+        return None
+    return RowSum(design, weights, intercept, row, product + offset, value, penalty)
+
+
+def _by_rows(loss: Expr, row: Index, design: Array, vocabulary: Vocabulary) -> tuple[Expr, Expr]:
+    """The summand of all that is summed over rows, with its share of any constant, and the rest."""
+    summand, rest = [], []
+    for term in _terms(rewrite(loss, lambda part: _rows_outermost(part, row.size))):
+        sums = [f for f in Mul.make_args(term) if isinstance(f, Total) and f.args[1].size == row.size]
+        if len(sums) == 1 and (sums[0].has(design.symbol) or not vocabulary.varies(term)):
+            body, index = sums[0].opened()
+            summand.append(term / sums[0] * body.xreplace({index: row}))
+        elif vocabulary.varies(term):
+            rest.append(term)
+        else:
+            summand.append(term / row.size)
+    return Add(*summand), Add(*rest)
+
+
+def _terms(expr: Expr) -> list[Expr]:
+    """With the brackets around sums opened, as in (Σ r² + λ Σ w²) / N."""
+    if expr.is_Add:
+        return [term for part in expr.args for term in _terms(part)]
+    for factor in Mul.make_args(expr):
+        if factor.is_Add and factor.has(Total):
+            return [term for part in factor.args for term in _terms(expr / factor * part)]
+    return [expr]
+
+
+def _rows_outermost(expr: Expr, rows: Expr) -> Expr:
+    """wᵀ(Xᵀy) as Σᵢ yᵢ (xᵢ·w)."""
+    if isinstance(expr, Total) and expr.args[1].size != rows and not free_indices(expr):
+        body, column = expr.opened()
+        for factor in Mul.make_args(body):
+            if isinstance(factor, Total) and factor.args[1].size == rows:
+                inner, row = factor.opened(body)
+                return Total.over(Total.over(body / factor * inner, column), row)
+    return expr
+
+
+def as_squares(loss: Expr, vocabulary: Vocabulary) -> Squares | None:
+    varying = [term for term in _terms(loss) if vocabulary.varies(term)]
+    scale, whole = varying[0].as_independent(*(p.symbol for p in vocabulary.parameters), as_Add=False)
+    if len(varying) > 1 or not isinstance(whole, Total) or not is_positive(scale, or_zero=True):
+        return None
+    body, row = whole.opened()
+    roots = []
+    for factor in Mul.make_args(body):
+        base, exponent = factor.as_base_exp()
+        if not exponent.is_even and (vocabulary.varies(factor) or not is_positive(factor, or_zero=True)):
+            return None
+        roots.append(base ** (exponent / 2))
+    return Squares(scale, Mul(*roots), row, Add(*_terms(loss)) - varying[0])
