@@ -1,0 +1,76 @@
+"""The search for the likely fix: one edit of the author's own LaTeX after which the step holds."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import islice
+
+from derivations.judging import slips
+from derivations.judging.passages import Passage
+from derivations.reading.document import Formula
+from derivations.reading.formulas import read_side
+from derivations.reading.syntax import Node, Unreadable
+from derivations.results import Fix, Verdict
+
+MAX_CANDIDATES = 600
+MAX_PER_SLIP = 80
+MAX_CHARACTERS = 100_000
+"""All candidates together, so that a long side gets fewer."""
+
+# Each group is tried on the right side, then on the left, before the next group.
+_SLIPS: tuple[tuple[slips.Slip, ...], ...] = (
+    (slips.signs, slips.variables_of_differentiation),
+    (slips.transposes, slips.term_factors, slips.indices, slips.limits, slips.powers, slips.orders,
+     slips.brackets, slips.size_factors, slips.inverses, slips.numbers, slips.extras, slips.subscripts,
+     slips.symbols, slips.missing_terms, slips.missing_factors),
+)  # fmt: skip
+
+
+def find_fix(
+    formula: Formula,
+    left: Node,
+    right: Node,
+    holds: Callable[[Node, Node], Verdict | None],
+    ratio: Fraction | None = None,
+    left_formula: Formula | None = None,
+) -> Fix | None:
+    """The likeliest edit for which `holds(left, right)` gives a verdict.
+
+    `ratio` is left / right where that is a constant. `left_formula` is for a chain that goes on from an
+    earlier formula: that left side is then only drawn on, never edited.
+    """
+    sides = {"left": left, "right": right}
+    tried, characters = {("left", left), ("right", right)}, 0
+    for name, description, latex in _candidates(formula, left, right, ratio, left_formula):
+        characters += len(latex)
+        if len(tried) > MAX_CANDIDATES or characters > MAX_CHARACTERS:
+            break
+        side = read_side(latex, formula)
+        if isinstance(side, Unreadable) or (name, side) in tried:
+            continue
+        tried.add((name, side))
+        if verdict := holds(*{**sides, name: side}.values()):
+            return Fix(description, _on_one_line(latex), name, verdict)
+    return None
+
+
+def _candidates(
+    formula: Formula, left: Node, right: Node, ratio: Fraction | None, left_formula: Formula | None
+) -> Iterator[tuple[str, str, str]]:
+    is_elsewhere = left_formula is not None and left_formula.source is not formula.source
+    passages = {"right": Passage(formula, right, right if is_elsewhere else left)}
+    if left_formula in (None, formula):
+        passages["left"] = Passage(formula, left, right)
+    plan = [(name, slip) for group in _SLIPS for name in passages for slip in group]
+    if ratio:
+        plan.insert(0, ("right", lambda passage: slips.whole_factor(passage, ratio)))
+    for name, slip in plan:
+        for description, replacements in islice(slip(passages[name]), MAX_PER_SLIP):
+            if latex := passages[name].edited(replacements):
+                yield name, description, latex
+
+
+def _on_one_line(latex: str) -> str:
+    return " ".join(re.sub(r"(?<!\\)%[^\n]*\n", " ", latex).split())
