@@ -32,6 +32,10 @@ class Atom:
     """The font of a name, the mark over a relation, or the undefined macro that makes it bad."""
 
     @property
+    def is_empty(self) -> bool:
+        return self.role == "group" and not visible(self.parts[0])
+
+    @property
     def is_connective(self) -> bool:
         return self.role == "text" and CONNECTIVE.match(self.text) is not None
 

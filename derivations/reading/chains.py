@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from derivations.reading.atoms import ENDS_FACTOR, LAYOUT, STARTS_FACTOR, Atom, has, visible
+from derivations.reading.asides import ASIDE, without_asides
+from derivations.reading.atoms import ENDS_FACTOR, LAYOUT, STARTS_FACTOR, Atom
 from derivations.reading.grammar import parse_side
 from derivations.reading.syntax import Chain, Node, Sign, Span, Unreadable
-
-_EQUATION_NUMBER = re.compile(r"\d+(?:\.\d+)*[a-z]?|[·†]+|[A-Z]\.?\d+|i+v?")
-_INDEX_RANGE = re.compile(r"\w(?:,\w)*=\d+,(?:\d+,)*…")
-_BREAKS = frozenset({"row", "column", "gap", "separator", "period", "arrow", "text"})
 
 
 @dataclass
@@ -31,12 +27,8 @@ class _Draft:
 def read_chains(atoms: list[Atom]) -> tuple[tuple[Chain, ...], list[Atom]]:
     """The chains, and the brackets that had to be closed or dropped."""
     repairs: list[Atom] = []
-    drafts = _Splitter(_without_asides([atom for atom in atoms if _counts(atom)])).run()
+    drafts = _Splitter(without_asides(atoms)).run()
     return tuple(_finish(draft, repairs) for draft in drafts), repairs
-
-
-def _counts(atom: Atom) -> bool:
-    return atom.role != "space"
 
 
 def _finish(draft: _Draft, repairs: list[Atom]) -> Chain:
@@ -54,46 +46,6 @@ def _finish(draft: _Draft, repairs: list[Atom]) -> Chain:
     spans = [node.span for node in (*sides, *signs) if node]
     span = Span(min(span.start for span in spans), max(span.end for span in spans))
     return Chain(tuple(sides), signs, draft.lead, draft.words, tuple(repaired), span=span)
-
-
-def _without_asides(atoms: list[Atom]) -> list[Atom]:
-    """Drop typed equation numbers, and open the brackets of `( = b)` and `(i = 1, ..., n)`."""
-    kept: list[Atom] = []
-    for atom, after in zip(atoms, [*atoms[1:], None], strict=False):
-        is_last = after is None or after.role in _BREAKS
-        inside = visible(atom.parts[0]) if atom.role == "bracket" and atom.text in "([" else []
-        if is_last and _is_equation_number(atom, inside, kept):
-            while kept and kept[-1].role in ("dots", "gap"):
-                kept.pop()
-        elif inside and inside[0].role == "relation" and (is_last or (after and after.role == "relation")):
-            kept += inside
-        elif inside and is_last and _is_remark(inside, kept):
-            edge = Atom("text", "", atom.start, atom.start, detail="aside")
-            kept += [edge, *filter(_counts, atom.parts[0]), edge]
-        elif not (atom.role == "group" and not visible(atom.parts[0]) and not (after and after.parts)):
-            kept.append(atom)
-    return kept
-
-
-def _is_equation_number(atom: Atom, inside: list[Atom], before: list[Atom]) -> bool:
-    if atom.role == "bad":
-        return "①" <= atom.text[0] <= "⑳"
-    written = (
-        "".join(atom.text for atom in inside) if inside else atom.text.strip("()") * (atom.role == "text")
-    )
-    if len(before) < 2 or before[-1].role not in ("gap", "dots") or not _EQUATION_NUMBER.fullmatch(written):
-        return False
-    return before[-2].role not in ("sign", "operator", "relation")
-
-
-def _is_remark(inside: list[Atom], before: list[Atom]) -> bool:
-    if inside[0].is_connective or _INDEX_RANGE.match("".join(atom.text for atom in inside)):
-        return True
-    set_apart = not before or before[-1].role in _BREAKS
-    if before and len(before) > 1 and before[-1].role in LAYOUT and before[-2].role in ("sign", "operator"):
-        return False
-    is_worded = inside[0].role == "text" or (len(inside) == 1 and len(inside[0].text) > 3)
-    return set_apart and (has(inside, "relation") or (bool(before) and is_worded))
 
 
 class _Splitter:
@@ -189,9 +141,11 @@ class _Splitter:
 
     def continues_side(self, at: int, draft: _Draft) -> bool:
         first, indented = self.after(at), self.following[at] > at + 1
+        if first.role == "dots":
+            return self.after(self.following[at]).role in ("sign", "operator")
         if first.role == "operator" or first.text == "+":
             return first.role == "operator" or not draft.signs or not self.relation_in_row(at) or indented
-        if first.role != "sign" and (first.role not in STARTS_FACTOR or first.role in ("text", "dots")):
+        if first.role != "sign" and (first.role not in STARTS_FACTOR or first.role == "text"):
             return False
         if not self.relation_in_row(at):
             return first.role == "sign" or (indented and self.current is not None and bool(draft.signs))
@@ -207,9 +161,11 @@ class _Splitter:
         if after.role == "relation":
             if is_margin and self.aligned.get(self.column // 2 + 1, self.current) is not self.current:
                 self.part(",")
-        elif is_margin or (relation and (after.role in STARTS_FACTOR or self.starts_negative(at))):
-            self.part(",")
-        elif after.role in ("bar", "separator") and after.text == "|" and self.is_instruction(at):
+        elif (
+            is_margin
+            or self.is_instruction(at)
+            or (relation and (after.role in STARTS_FACTOR or self.starts_negative(at)))
+        ):
             self.part(",")
 
     def starts_negative(self, at: int) -> bool:
@@ -222,7 +178,9 @@ class _Splitter:
 
     def is_instruction(self, at: int) -> bool:
         """The `| · 2` that says what is done to both sides."""
-        return self.after(self.following[at]).role in ("operator", "sign", "separator", "text")
+        operation = self.after(self.following[at])
+        is_bar = self.after(at).role in ("bar", "separator") and self.after(at).text == "|"
+        return is_bar and operation.role in ("operator", "sign", "separator", "text")
 
     def relation(self, at: int) -> None:
         atom = self.atoms[at]
@@ -240,15 +198,8 @@ class _Splitter:
             draft.sides.append([])
         if self.is_aligned(at):
             self.aligned[point] = draft
-            if point == 1:
-                self.main = draft
-        if (
-            point > 1
-            and self.aligned.get(1, draft) is not draft
-            and self.is_aligned(at)
-            and draft.lead not in "⇒⇔"
-        ):
-            self.main = self.aligned[1]
+            if point == 1 or draft.lead not in ("⇒", "⇔"):
+                self.main = self.aligned.get(1, draft)
 
     def implies(self, at: int) -> bool:
         """Whether a `→` stands between two equations."""
@@ -265,7 +216,7 @@ class _Splitter:
         atom, after = self.atoms[at], self.after(at)
         if self.current is None:
             return
-        if after.role in ("row", "arrow", "period") or after.is_connective or after.detail == "aside":
+        if after.role in ("row", "arrow", "period") or after.is_connective or after.detail == ASIDE:
             self.part(",")
         elif after.role == "relation" and self.current.is_complete:
             return
@@ -299,13 +250,16 @@ class _Splitter:
         atom, after = self.atoms[at], self.after(at)
         if atom.role == "name" and (len(atom.text) < 3 or atom.detail != "roman"):
             return False
-        if atom.detail == "aside" or (atom.is_connective and after.role not in ("above", "below")):
+        if atom.detail == ASIDE or (atom.is_connective and after.role not in ("above", "below")):
             return True
         if self.current and not self.current.is_complete:
             return False
         set_apart = self.current is None or self.atoms[at - 1].role in LAYOUT
         if atom.role == "name":
-            return set_apart and after.role == "row" and bool(self.drafts)
+            is_title = (
+                self.current is None and self.atoms[at + 1].role == "gap" and after.role in STARTS_FACTOR
+            )
+            return is_title or (set_apart and after.role == "row" and bool(self.drafts))
         if atom.text.startswith("(") or atom.text.endswith(":"):
             return True
         return set_apart and after.role not in ("relation", "sign", "operator", "above", "below")

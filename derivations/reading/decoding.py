@@ -13,8 +13,8 @@ MAX_FILE_BYTES = 10_000_000
 MAX_NOTEBOOK_BYTES = 100_000_000
 """Most of a notebook is its outputs, which are not read."""
 
-_ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp932 euc-jp iso-2022-jp gb18030 big5 cp949
-    cp1252 cp1251""".split()  # noqa: SIM905
+_ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp932 euc-jp iso-2022-jp gb18030
+    big5 cp949 cp1252 cp1251""".split()  # noqa: SIM905
 _ROOT_MARKS = (".git", "pyproject.toml", "latexmkrc", ".latexmkrc")
 
 
@@ -43,7 +43,7 @@ def normalised(text: str) -> str:
 
 
 def project_root(path: Path) -> Path:
-    """The repository around a file; else the working folder, if it holds the file; else the file's parent's."""
+    """The repository around a file; else the working folder, if it holds the file; else its own folder."""
     folder = path.resolve().parent
     for candidate in (folder, *folder.parents):
         if any((candidate / mark).exists() for mark in _ROOT_MARKS):

@@ -19,7 +19,8 @@ _ACTIONS = "let, assume, skip, skip-begin, skip-end and wrong"
 # In a statement with no dollars, the words are what is neither LaTeX nor a symbol: `A, B are symmetric`.
 _WORDS = re.compile(
     r"""\\(?:text\w*|math\w+|operatorname|begin|end)\s*\{[^{}]*\}|\\[A-Za-z]+|[_^]\{[^{}]*\}
-    |(?P<words>(?<!\S)(?:[a-z]{3,}|is|be|an|in|to|of)(?:[ -]+[a-z]{2,}|[ ]a(?=[ ]))*(?![\w(])|[\u3040-\u9fff]+)""",
+    |(?P<words>(?<!\S)(?:[a-z]{3,}|is|be|an|in|to|of)(?:[ -]+[a-z]{2,}|[ ]a(?=[ ]))*(?![\w(])
+    |[\u3040-\u9fff]+)""",
     re.VERBOSE,
 )
 _DOLLARS = re.compile(r"\$+[^$]*\$+|(?P<words>[^$]+)")
@@ -70,7 +71,7 @@ def _action(comment: Comment) -> str:
 
 def _directive(action: str, comment: Comment, formulas: Sequence[Formula]) -> Directive:
     where = comment.source, comment.span, comment.position
-    if action == "let" or action == "assume":  # noqa: PLR1714
+    if action == "let" or action == "assume":
         return Directive("let" if action == "let" else "assume", *where, _statement(comment, len(action)))
     if action in ("skip", "wrong"):
         if signs := _covered(comment, formulas):

@@ -56,7 +56,7 @@ class Formula:
     heading: int = 0
     """The level, from 1, of the highest heading in `before`; 0 if there is none."""
     labels: tuple[str, ...] = ()
-    body: Span = Span(0, 0)
+    body: Span = field(default=Span(0, 0))
     """The LaTeX between the delimiters. A bare environment is all body."""
     macros: Macros = field(default_factory=standard_macros, compare=False, repr=False)
 

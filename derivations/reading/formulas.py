@@ -63,9 +63,7 @@ def read_formula(source: Source, span: Span, body: Span, macros: Macros, *, disp
     remarks = [(Kind.TYPO, _repair_message(atom), Span(atom.start, atom.end)) for atom in repairs]
     if any(isinstance(side, Unreadable) for chain in chains for side in chain.sides):
         for atom in undefined_macros(atoms):
-            runaway = f"{atom.detail} is in a formula whose macros expand past the limit"
-            message = runaway if macros.get(atom.detail) else f"the macro {atom.text}"
-            remarks.append((Kind.UNKNOWN_MACRO, message, Span(atom.start, atom.end)))
+            remarks.append((Kind.UNKNOWN_MACRO, f"the macro {atom.text}", Span(atom.start, atom.end)))
     labels = tuple(_LABEL.findall(source[body]))
     return Reading(Formula(source, span, display, chains, labels=labels, body=body, macros=macros), remarks)
 

@@ -41,7 +41,7 @@ def undefined_macros(atoms: list[Atom]) -> list[Atom]:
     return found
 
 
-def _cover(pieces: Sequence[Node] | Sequence[Atom]) -> Span:
+def _cover(pieces: Sequence[Node | Atom]) -> Span:
     # A macro's call surrounds its arguments, so the first and last piece do not settle it.
     spans = [piece.span if isinstance(piece, Node) else piece for piece in pieces]
     return Span(min([span.start for span in spans]), max([span.end for span in spans]))
@@ -135,7 +135,7 @@ class _Parser:
         while self.next.role == "sign":
             sign = self.take()
             body = self.signed(whole_row=True) if self.next.role == "sign" else self.row()
-            terms.append(syntax.Signed(sign.text, body, span=_cover([_leaf(sign), body])))
+            terms.append(syntax.Signed(sign.text, body, span=_cover([sign, body])))
         return syntax.Terms(tuple(terms), span=_cover(terms))
 
     def signed(self, whole_row: bool = False) -> Node:
@@ -144,7 +144,7 @@ class _Parser:
         sign = self.take()
         body = self.row() if whole_row else self.factor()
         self.depth -= 1
-        span = _cover([_leaf(sign), body])
+        span = _cover([sign, body])
         return syntax.Terms((syntax.Signed(sign.text, body, span=span),), span=span)
 
     def row(self) -> Node:
@@ -156,7 +156,7 @@ class _Parser:
                 factors.append(self.signed() if self.next.role == "sign" else self.factor())
             elif atom.role == "bar" and self.evaluates():
                 body = _row(factors)
-                factors = [self.scripts(Bracket(".", body, span=_cover([body, _leaf(self.take_bar()[1])])))]
+                factors = [self.scripts(Bracket(".", body, span=_cover([body, self.take_bar()[1]])))]
                 self.descend()
             elif atom.role in STARTS_FACTOR and (atom.role != "bar" or self.bar_opens()):
                 factors.append(self.factor())
@@ -207,7 +207,7 @@ class _Parser:
     # Factors
 
     def factor(self) -> Node:
-        if _is_empty(self.next) and self.atoms[self.at + 1].role in ("above", "below"):
+        if self.next.is_empty and self.atoms[self.at + 1].role in ("above", "below"):
             self.take()
         if self.next.role in ("above", "below"):
             return self.prefixed()
@@ -215,7 +215,7 @@ class _Parser:
 
     def prefixed(self) -> Node:
         """A transpose written `{}^t A`, or a binomial coefficient written `{}_n C_k`."""
-        first = self.atoms[self.at - 1] if self.at and _is_empty(self.atoms[self.at - 1]) else self.next
+        first = self.atoms[self.at - 1] if self.at and self.atoms[self.at - 1].is_empty else self.next
         atom = self.take()
         if self.next.role in STARTS_FACTOR:
             self.descend()
@@ -233,7 +233,7 @@ class _Parser:
         depth = self.depth
         while True:
             atom = self.next
-            if _is_empty(atom) and not self.starts_prefix():
+            if atom.is_empty and not self.starts_prefix():
                 self.take()
                 continue
             if atom.role not in ("above", "below", "factorial"):
@@ -267,7 +267,7 @@ class _Parser:
         return [*marks, self.inner(atoms)] if atoms else marks
 
     def primary(self) -> Node:
-        while _is_empty(self.next):
+        while self.next.is_empty:
             self.take()
         atom = self.next
         if atom.role == "bar":
@@ -300,7 +300,7 @@ class _Parser:
         self.descend()
         body = self.primary() if atom.role == "radical" else self.items()
         self.depth -= 1
-        span = _cover([_leaf(atom), body])
+        span = _cover([atom, body])
         if atom.role == "radical":
             return syntax.Root(body, span=span)
         self.repairs.append(atom)
@@ -329,14 +329,6 @@ class _Parser:
             return value, None
         mathematics = _trimmed([_as_comma(atom) for atom in condition])
         return value, self.inner(mathematics or condition)
-
-
-def _leaf(atom: Atom) -> Node:
-    return Node(span=_span(atom))
-
-
-def _is_empty(atom: Atom) -> bool:
-    return atom.role == "group" and not visible(atom.parts[0])
 
 
 def _row(factors: list[Node]) -> Node:

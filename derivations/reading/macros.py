@@ -13,6 +13,8 @@ from derivations.reading.tokens import Token, spell, tokenise
 EXPANSION_ALLOWANCE, EXPANSION_PER_TOKEN = 2000, 50
 """A formula's macros may supply so many tokens, and so many more for each token written."""
 
+RUNAWAY = r"\text{(runaway macro)}"
+
 DEFINERS = frozenset(
     rf"\{name}"
     for name in """newcommand renewcommand providecommand DeclareRobustCommand def gdef edef let
@@ -74,13 +76,15 @@ def _standard(katex: bool) -> Macros:
 def expand(tokens: list[Token], macros: Macros, *, define: bool = True) -> tuple[list[Token], Macros]:
     """The tokens with no macro left, and the macros with the definitions among them added.
 
-    Past the limit the tokens come back as they are, and their macros make only their own sides unreadable.
+    Past the limit each call becomes `RUNAWAY`, which makes only its own side unreadable.
     """
     expander = _Expander(tokens, macros)
     try:
         return expander.run(define), expander.macros
     except OverBudgetError:
-        return tokens, expander.macros
+        expander = _Expander(tokens, expander.macros)
+        expander.allowance = -1
+        return expander.run(define), expander.macros
 
 
 def read_definition(tokens: list[Token], macros: Macros) -> tuple[int, Macros]:
@@ -106,6 +110,8 @@ class _Expander:
                 done.append(token._replace(text=token.text[1:]))
             elif token.text[0] != "\\":
                 done.append(token)
+            elif self.allowance < 0 and (self.macros.get(token.text) or token.text in _DIFFERENTIALS):
+                done.append(token._replace(text=RUNAWAY))
             elif macro := self.macros.get(token.text):
                 self.call(token, macro)
             elif token.text in _DIFFERENTIALS:

@@ -23,7 +23,7 @@ _OPENER = re.compile(
     |(?P<target>\]\([^()\s]*\)|https?://[^\s<>$]+)|\\.""",
     re.VERBOSE | re.MULTILINE,
 )
-_FRONT_MATTER = re.compile(
+FRONT_MATTER = re.compile(
     r"(---|\+\+\+)[ \t]*\n(?=[\w#\"'-][^\n$]*[:=\n]).*?\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL
 )
 _FRONT_MACRO = re.compile(r"""^\s+["']?(\\+[A-Za-z]+)["']?:\s*(["'])(.*)\2\s*$""", re.MULTILINE)
@@ -44,7 +44,7 @@ _SENTENCE = re.compile(
 
 def scan_markdown(source: Source, collector: Collector) -> None:
     collector.sources.append(source)
-    front = _FRONT_MATTER.match(source.text)
+    front = FRONT_MATTER.match(source.text)
     if front:
         _read_front_matter(source, front[0], collector)
     _MarkdownScanner(source, collector, source.text).scan(front.end() if front else 0, len(source.text))

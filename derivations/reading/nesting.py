@@ -8,16 +8,17 @@ from collections.abc import Callable
 from derivations.reading import vocabulary as known
 from derivations.reading.atoms import (
     ENDS_FACTOR,
-    LAYOUT,
     MAX_NESTING,
     TOO_DEEP,
     Atom,
     has,
     pair_brackets,
-    split,
     visible,
 )
-from derivations.reading.tokens import Token, skip_spaces, spell
+from derivations.reading.cursor import Cursor
+from derivations.reading.environments import add_environment, as_list
+from derivations.reading.macros import RUNAWAY
+from derivations.reading.tokens import Token, spell
 
 _DIGITS = frozenset("0123456789")
 _NUMERAL_TOKENS = _DIGITS | {".", ",", "{", "}", r"\,", r"\!"}
@@ -27,7 +28,6 @@ _NUMERAL_IN_LIST = re.compile(_GROUPED.format(",(?=0)"))
 """Between brackets, `100,200` is two numbers."""
 _LENGTH = re.compile(r"-?[\d.]+\s*(?:pt|em|ex|mm|cm|mu|in)|\\\w+skip\w*")
 _DEFINING_MARK = re.compile(r"\bdef|\\(?:triangle|Delta|bigtriangleup)\b|定[義义]", re.IGNORECASE)
-_FONT_RANKS = {"plain": 0, "italic": 1, "roman": 1, "bold": 2, "script": 3, "blackboard": 3}
 _TAKES_COLUMNS = ("array", "subarray", "alignat", "alignedat", "IEEEeqnarray", "empheq")
 
 
@@ -40,61 +40,12 @@ def _is_prose(text: str) -> bool:
     return text >= "\u3040" and text.isalpha()
 
 
-class _Nester:
+class _Nester(Cursor):
     def __init__(self, tokens: list[Token]) -> None:
-        self.tokens = tokens
-        self.at = 0
+        super().__init__(tokens)
         self.depth = 0
         self.brackets = 0
         """How many brackets and scripts are open: in them a comma parts items."""
-
-    # Moving over tokens
-
-    @property
-    def end(self) -> int:
-        return self.tokens[self.at - 1].end
-
-    def peek(self) -> str:
-        at = skip_spaces(self.tokens, self.at)
-        return self.tokens[at].text if at < len(self.tokens) else ""
-
-    def take(self) -> Token:
-        self.at = skip_spaces(self.tokens, self.at) + 1
-        return self.tokens[self.at - 1]
-
-    def accept(self, text: str) -> bool:
-        return self.peek() == text and bool(self.take())
-
-    def run(self, belongs: Callable[[str], bool]) -> str:
-        """The token just taken, with those straight after it that belong with it."""
-        first = self.at - 1
-        while self.at < len(self.tokens) and belongs(self.tokens[self.at].text):
-            self.at += 1
-        return "".join(token.text for token in self.tokens[first : self.at])
-
-    def raw(self) -> list[Token]:
-        """An argument, unread."""
-        if not self.accept("{"):
-            return [self.take()] if self.peek() not in ("", "}") else []
-        first, depth = self.at, 1
-        while depth and self.at < len(self.tokens):
-            text = self.tokens[self.at].text
-            depth += (text == "{") - (text == "}")
-            self.at += 1
-        return self.tokens[first : self.at - (not depth)]
-
-    def option(
-        self, opening: str = "[", closing: str = "]", valid: re.Pattern[str] | None = None
-    ) -> list[Token]:
-        if self.peek() != opening:
-            return []
-        first = skip_spaces(self.tokens, self.at) + 1
-        texts = [token.text for token in self.tokens[first : first + 40]]
-        inside = self.tokens[first : first + texts.index(closing)] if closing in texts else []
-        if not inside or (valid and not valid.fullmatch(spell(inside).strip())):
-            return []
-        self.at = first + len(inside) + 1
-        return inside
 
     # Lists of atoms
 
@@ -252,7 +203,8 @@ class _Nester:
 
     def font(self, token: Token, font: str, atoms: list[Atom]) -> None:
         self.accept("*")
-        font = max(known.FONTS[token.text], font, key=_FONT_RANKS.__getitem__)
+        if font != "bold" or known.FONTS[token.text] not in ("roman", "italic"):
+            font = known.FONTS[token.text]
         inside = self.argument(font)
         shown = visible(inside)
         if font == "roman" and len(shown) > 1 and all(_is_word_part(atom) for atom in shown):
@@ -264,6 +216,11 @@ class _Nester:
             inside = [Atom("name", shown[0].text, 0, 0, (), font)]
         elif font == "roman" and len(shown) == 1 and known.CONNECTIVE.fullmatch(shown[0].text):
             shown[0].role = "text"
+        elif len(shown) > 1 and all(atom.role == "name" for atom in shown) and self.peek() in ("^", "_", "'"):
+            # In `\mathbf{xx}^T` the script is on the last letter.
+            shown[0].start, shown[-1].end = token.start, self.end
+            atoms += shown
+            return
         self.group(token, inside, atoms)
 
     def text(self, token: Token, font: str, atoms: list[Atom]) -> None:
@@ -323,7 +280,7 @@ class _Nester:
         atoms.append(_marked(Atom(role, text, token.start, token.end), self.raw()))
 
     def substack(self, token: Token, font: str, atoms: list[Atom]) -> None:
-        atoms += _as_list(self.argument(font))
+        atoms += as_list(self.argument(font))
 
     def invisible(self, token: Token, font: str, atoms: list[Atom]) -> None:
         if known.INVISIBLE[token.text]:
@@ -369,47 +326,11 @@ class _Nester:
         inside = self.sequence(font, until=r"\end")
         self.depth -= 1
         self.raw()
-        _add_environment(Atom("grid", name, token.start, self.end, [inside]), atoms)
+        add_environment(Atom("grid", name, token.start, self.end, [inside]), atoms)
 
     def stray_end(self, token: Token, font: str, atoms: list[Atom]) -> None:
         self.raw()
         atoms.append(Atom("row", "", token.start, self.end))
-
-
-def _add_environment(environment: Atom, atoms: list[Atom]) -> None:
-    """Rows of statements join the formula's own rows; a matrix or a distinction of cases is one factor."""
-    name, inside = environment.text, environment.parts[0]
-    while atoms and atoms[-1].role in ("space", "gap"):
-        atoms.pop()
-    braced = bool(atoms) and (atoms[-1].role, atoms[-1].text) == ("open", "{")
-    before = next((atom for atom in atoms[-1 - braced : -6 : -1] if atom.role not in LAYOUT), None)
-    is_value = before is not None and before.role in ("relation", "sign", "operator") and before.text != "→"
-    paired = pair_brackets(inside)
-    states = has(paired, "relation")
-    is_cases = name in known.CASES or (braced and (states or has(paired, "text")))
-    if is_cases and braced:
-        environment.start = atoms.pop().start
-    if is_cases and (is_value or not has(split(paired, "row")[0], "relation") or _follows_factor(before)):
-        environment.role = "cases"
-    elif name in known.EQUATIONS or (states and (name in known.MATRICES or is_cases)):
-        edge = Atom("row", "", environment.start, environment.start)
-        atoms += [edge, *inside, edge]
-        return
-    elif name == "subarray":
-        atoms += _as_list(paired)
-        return
-    elif name not in known.MATRICES:
-        environment.role, environment.text = "bad", f"the environment {name} is not read"
-    environment.parts = [paired]
-    atoms.append(environment)
-
-
-def _follows_factor(before: Atom | None) -> bool:
-    return before is not None and before.role in ("name", "number", "fraction", "below", "above")
-
-
-def _as_list(atoms: list[Atom]) -> list[Atom]:
-    return [Atom("separator", ",", atom.start, atom.end) if atom.role == "row" else atom for atom in atoms]
 
 
 def _is_word_part(atom: Atom) -> bool:
@@ -425,8 +346,8 @@ def _words(tokens: list[Token], font: str) -> list[Atom]:
         return [Atom("name", letter, start, end, (), font) for letter in words]
     if re.fullmatch(r"[0-9]{1,99}(?:\.[0-9]{1,99})?", words):
         return [Atom("number", words, start, end)]
-    if re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", words) and not known.CONNECTIVE.match(words):
-        return [Atom("name", words, start, end, (), "roman")]
+    if re.fullmatch(r"[A-Za-z][A-Za-z0-9]*\.?", words) and not known.CONNECTIVE.match(words):
+        return [Atom("name", words.rstrip("."), start, end, (), "roman")]
     return [Atom("text", words, start, end)]
 
 
@@ -438,6 +359,8 @@ def _marked(sign: Atom, mark: list[Token]) -> Atom:
 
 
 def _unknown(token: Token) -> Atom:
+    if token.text == RUNAWAY:
+        return Atom("bad", "its macros expand past the limit", token.start, token.end)
     if token.text[0] == "\\" and token.text[1:].isalpha() and token.text not in known.UNSUPPORTED:
         return Atom("bad", f"{token.text} is not defined", token.start, token.end, (), token.text)
     shown = token.text if token.text.isprintable() else ascii(token.text)

@@ -18,7 +18,8 @@ from derivations.results import Kind
 MAX_INPUT_DEPTH = 20
 
 _COMMENT = re.compile(r"\\verb\*?([^\w\s]).{0,500}?\1|\\(?:url|href)\{[^{}\n]*\}|\\.|(?P<comment>%[^\n]*)")
-_INPUT = r"\\(?:input|include|subfile|(?:sub)?import\{(?P<folder>[^{}]*)\})(?:\s*\{(?P<file>[^{}]+)\}|[ ]+(?P<bare>[\w./-]+))"
+_INPUT = r"""\\(?:input|include|subfile|(?:sub)?import\{(?P<folder>[^{}]*)\})
+    (?:\s*\{(?P<file>[^{}]+)\}|[ ]+(?P<bare>[\w./-]+))"""
 _OPENER = re.compile(
     rf"""(?P<comment>%)|(?P<verb>\\(?:verb\*?|lstinline)(?P<mark>[^\w\s{{\[]).{{0,500}}?(?P=mark))
     |(?P<delimiter>\$\$?|\\[(\[])|{ENVIRONMENT}|(?P<input>{_INPUT})

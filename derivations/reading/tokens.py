@@ -34,7 +34,7 @@ _TOKEN = re.compile(
     |(?P<odd>&(?:lt|gt|amp|nbsp);|\\[_*]|[{_RAISED}]+|[{_LOWERED}]+|\w[{"".join(_ACCENTS)}]|[^\x00-\x7f]
         |(?<=\d)%(?=[ ]*(?:[=)]|\Z))|(?<![\w.^])(?:1|\d\.\d+)[eE][-+]?\d+)
     |(?P<comment>%[^\n]*)
-    |\\(?:[A-Za-z]+|.)|<=+>|=+>|<=|>=|:=|=:|==|->|(?<=\s)!=|\.{{3,}}
+    |\\(?:[A-Za-z]+|.)|<=+>|=+>|<=|>=|:=|=:|==|->|(?<=\s)!=|\.{{3,}}|(?<=[\d,])\.\.
     |softmax|sigmoid|logit|log|exp|(?:sin|cos|tan)h?|diag|ln(?!\}})|(?:det|[tT]r|[vV]ar|[cC]ov|max|min)(?=\(|\\left)
     |.""",
     re.VERBOSE | re.DOTALL,
@@ -63,12 +63,6 @@ def spell(tokens: Iterable[Token]) -> str:
     return "".join(pieces)
 
 
-def skip_spaces(tokens: list[Token], at: int) -> int:
-    while at < len(tokens) and tokens[at].text == " ":
-        at += 1
-    return at
-
-
 @lru_cache(maxsize=4096)
 def _respell(text: str) -> tuple[str, ...]:
     return (" ",) if text.isspace() else tuple(re.findall(r"\\(?:[A-Za-z]+|.)|.", _as_latex(text)))
@@ -85,7 +79,7 @@ def _as_latex(text: str) -> str:
         return rf"{{{mantissa}\times10^{{{exponent}}}}}"
     if "⁄" in plain:
         return r"\frac{{{}}}{{{}}}".format(*plain.split("⁄"))
-    letter, *marks = unicodedata.normalize("NFD", text)
+    letter, *marks = list(unicodedata.normalize("NFD", text))
     if len(marks) == 1 and marks[0] in _ACCENTS:
         return rf"\{_ACCENTS[marks[0]]}{{{letter}}}"
     if plain == "...":

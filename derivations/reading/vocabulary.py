@@ -57,7 +57,8 @@ _SIGNS: dict[Role, str] = {
     "period": ".",
     "factorial": "!",
     "radical": "√",
-    "dots": r"… ... \dots \ldots \cdots \vdots \ddots \dotsb \dotsc \dotsm \dotso \iddots ⋯ ⋮ ⋱",
+    "dots": r"""… .. ... .... ..... ...... \dots \ldots \cdots \vdots \ddots \dotsb \dotsc \dotsm \dotso
+        \iddots ⋯ ⋮ ⋱""",
     "open": r"( \lparen  [ \lbrack  ⟨ \langle 〈  ⌊ \lfloor  ⌈ \lceil",
     "close": r") \rparen  ] \rbrack  ⟩ \rangle 〉  ⌋ \rfloor  ⌉ \rceil",
     "row": r"\\ \cr \newline",
