@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 _EXPORTS = {
     "Counterexample": "results",
     "DerivationsError": "errors",
+    "Exercise": "exercises",
     "Fix": "results",
     "Kind": "results",
     "Note": "results",
@@ -16,6 +17,8 @@ _EXPORTS = {
     "binary": "algebra.scripting",
     "centred": "algebra.scripting",
     "cosh": "algebra.scripting",
+    "derive": "generating.deriving",
+    "Derivation": "generating.deriving",
     "diagonal": "algebra.scripting",
     "elementwise": "algebra.scripting",
     "equation": "algebra.scripting",
@@ -23,6 +26,7 @@ _EXPORTS = {
     "grad": "algebra.scripting",
     "idempotent": "algebra.scripting",
     "invertible": "algebra.scripting",
+    "load_ipython_extension": "magic",
     "log": "algebra.scripting",
     "non_negative": "algebra.scripting",
     "orthogonal": "algebra.scripting",
@@ -61,6 +65,9 @@ if TYPE_CHECKING:
     from derivations.algebra.scripting import symmetric as symmetric
     from derivations.algebra.scripting import tanh as tanh
     from derivations.errors import DerivationsError as DerivationsError
+    from derivations.exercises import Exercise as Exercise
+    from derivations.generating.deriving import Derivation as Derivation
+    from derivations.generating.deriving import derive as derive
     from derivations.results import Counterexample as Counterexample
     from derivations.results import Fix as Fix
     from derivations.results import Kind as Kind
@@ -69,7 +76,7 @@ if TYPE_CHECKING:
     from derivations.results import Step as Step
     from derivations.results import Verdict as Verdict
 else:
-    __all__ = sorted(_EXPORTS)
+    __all__ = sorted(_EXPORTS.keys() - {"load_ipython_extension"})  # which needs IPython
 
     def __getattr__(name):
         if name not in _EXPORTS:

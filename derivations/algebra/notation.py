@@ -81,7 +81,7 @@ class Notation:
         if right[0].isdigit():
             return f"{left}·{right}"
         apart = re.search(r"[A-Z]{3}$|[a-z]{3}$|[_^][A-Za-z0-9]+$", left) or re.match(
-            r"[A-Za-z]{2}|[ΣΠ]\S+ ", right
+            r"[A-Za-z]{2}|[ΣΠ]\S+ |∂", right
         )
         return f"{left} {right}" if apart else left + right
 
@@ -112,8 +112,11 @@ class Notation:
     def ones(self, size: Affine) -> str:
         return "𝟏"
 
-    def derivative(self, body: str, variable: str) -> str:
-        return f"∂{body}/∂{variable}"
+    def derivative(self, body: str, variables: Sequence[str], order: int, is_name: bool = False) -> str:
+        return f"∂{'²' * (order - 1)}{body}/∂{'∂'.join(variables)}"
+
+    def nabla(self, body: str, variable: str, order: int) -> str:
+        return self.derivative(body, [variable, variable + self.transpose][:order], order)
 
     def at(self, body: str, place: str) -> str:
         return f"{body} at {place}"
@@ -214,10 +217,13 @@ class Latex(Notation):
     def ones(self, size: Affine) -> str:
         return self.subscript(r"\mathbf{1}", [size])
 
-    def derivative(self, body: str, variable: str) -> str:
-        if body.startswith(("(", r"\left(")):
-            return self.fraction(r"\partial", rf"\partial {variable}") + " " + body
-        return self.fraction(rf"\partial {body}", rf"\partial {variable}")
+    def derivative(self, body: str, variables: Sequence[str], order: int, is_name: bool = False) -> str:
+        top = r"\partial" + "^2" * (order - 1)
+        bottom = r" \, ".join(rf"\partial {variable}" for variable in variables)
+        return self.fraction(f"{top} {body}", bottom) if is_name else f"{self.fraction(top, bottom)} {body}"
+
+    def nabla(self, body: str, variable: str, order: int) -> str:
+        return rf"\nabla{'^2' * (order - 1)}_{{{variable}}} {body}"
 
     def at(self, body: str, place: str) -> str:
         return rf"\left. {body} \right|_{{{place}}}"

@@ -17,6 +17,8 @@ from derivations.algebra.notation import Latex, Notation
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import free_integers, substitute_integers, subterms
 
+_PREFIXED = (t.Sum, t.Product, t.Derivative)
+
 
 def plain(term: Term) -> str:
     """Such as `Xᵀ(σ(Xw) − y)`."""
@@ -139,8 +141,7 @@ class _Printer:
             case t.Apply(function, arguments):
                 return self.applied(function, arguments)
             case t.Derivative(body, variable):
-                text = self.signs.derivative(self.held(body, _Binding.ATOM), self.show(variable).text)
-                return _Text(text, _Binding.OPEN)
+                return self.derivative(body, variable)
             case t.Filled(value, rows, columns):
                 return self.filled(value, rows, columns)
             case t.Let(variable, value, body):
@@ -198,10 +199,10 @@ class _Printer:
         shown = [self.show(factor) for factor in factors]
         texts = []
         for position, (factor, (text, binding)) in enumerate(zip(factors, shown, strict=True)):
-            may_stay_open = position == len(factors) - 1 and isinstance(factor, t.Sum | t.Product)
+            may_stay_open = position == len(factors) - 1 and isinstance(factor, _PREFIXED)
             loose = binding < _Binding.FACTORS and not may_stay_open
             texts.append(self.signs.bracket(text) if loose or isinstance(factor, t.Multiply) else text)
-        is_open = isinstance(factors[-1], t.Sum | t.Product)
+        is_open = isinstance(factors[-1], _PREFIXED) and shown[-1].binding == _Binding.OPEN
         return _Text(reduce(self.signs.times, texts), _Binding.OPEN if is_open else _Binding.FACTORS)
 
     def raised(self, base: Term, script: str) -> _Text:
@@ -223,6 +224,36 @@ class _Printer:
         text = self.signs.call(function, [self.show(argument).text for argument in arguments])
         # The square of log(x) could be taken for the log of a square.
         return _Text(text, _Binding.ATOM if function in ("abs", "sigmoid") else _Binding.POWER)
+
+    def derivative(self, body: Term, variable: t.Variable) -> _Text:
+        variables = [variable]
+        if (
+            isinstance(body, t.Derivative)
+            and body.body.is_scalar
+            and body.variable.is_scalar == variable.is_scalar
+        ):
+            body, variables = body.body, [body.variable, variable]
+        operand, order, is_one = self.operand(body), len(variables), len(set(variables)) == 1
+        if body.is_scalar and not variable.is_scalar and is_one:
+            return _Text(self.signs.nabla(operand, self.show(variable).text, order), _Binding.OPEN)
+        is_jacobian = not variable.is_scalar and (order == 2 or not body.is_scalar)
+        below: list[Term] = [*variables[:-1], t.Transpose(variable) if is_jacobian else variable]
+        below = [variable**2] if order == 2 and is_one else below
+        text = self.signs.derivative(
+            operand, [self.show(part).text for part in below], order, isinstance(body, t.Variable)
+        )
+        return _Text(
+            text, _Binding.FACTORS if text.endswith("}") and isinstance(body, t.Variable) else _Binding.OPEN
+        )
+
+    def operand(self, body: Term) -> str:
+        """∂x² would read as the square of ∂x."""
+        is_clear = isinstance(body, t.Apply) or (
+            isinstance(body, t.Power) and isinstance(body.base, t.Add | t.Norm | t.Divide)
+        )
+        return self.held(
+            body, _Binding.POWER if is_clear and isinstance(self.signs, Latex) else _Binding.ATOM
+        )
 
     def filled(self, value: Term, rows: Affine, columns: Affine) -> _Text:
         if value == t.zero():

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from os import PathLike
 from typing import Any
+
+import sympy as sp
 
 from derivations.algebra.claims import Equation, Loss
 from derivations.algebra.printing import plain
@@ -150,19 +153,20 @@ class Derivation:
         return next(iter(results.values())) if len(results) == 1 else results
 
 
+def parameter_names(wrt: Any) -> list[Any]:
+    """One parameter, a sequence of them, or their names between commas."""
+    if isinstance(wrt, str):
+        wrt = [name.strip() for name in re.split(r",(?![^{]*\})", wrt) if name.strip()]
+    if wrt is None or (isinstance(wrt, list | tuple) and not wrt):
+        raise DerivationsError("name the parameters of the loss with `wrt`")
+    return list(wrt) if isinstance(wrt, list | tuple | sp.MatrixBase) else [wrt]
+
+
 def derive(loss: Any, wrt: Any = None, given: Any = ()) -> Derivation:
     """Derive from a loss in LaTeX or SymPy. `wrt` names its parameters, and `given` what may be assumed."""
     vocabulary = Vocabulary()
     if not isinstance(loss, Loss):
-        parameters = (
-            [name.strip() for name in wrt.split(",")]
-            if isinstance(wrt, str)
-            else list(wrt)
-            if isinstance(wrt, list | tuple)
-            else [wrt]
-        )
-        if wrt is None or not parameters:
-            raise DerivationsError("name the parameters of the loss in `wrt`")
+        parameters = parameter_names(wrt)
         if isinstance(loss, str):
             from derivations.meaning.losses import loss_from_latex
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from itertools import count
 
 from derivations.algebra import terms as t
@@ -13,6 +13,7 @@ from derivations.algebra.sympy_claims import subscript_ranges
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import (
     BINDERS,
+    children,
     free_integers,
     rebuild,
     substitute_integers,
@@ -21,6 +22,13 @@ from derivations.algebra.walking import (
 )
 from derivations.generating.building import addends, factored
 from derivations.generating.entries import Limits, entry
+
+
+@lru_cache(maxsize=1 << 14)
+def _ordered(term: Term) -> Term:
+    term = rebuild(term, _ordered)
+    commutes = isinstance(term, t.Add | t.Multiply) and all(part.is_scalar for part in children(term))
+    return type(term)(tuple(sorted(children(term), key=hash))) if commutes else term  # type: ignore[call-arg]
 
 
 class Layout:
@@ -66,7 +74,7 @@ class Layout:
         self.ranges[index] = ONE, size
         return Affine.of(index)
 
-    def new_name(self, wishes: str) -> str:
+    def new_name(self, wishes: Sequence[str]) -> str:
         taken = {name.lower() for name in self.names | self._bound | set(self.ranges)}
         name = next(
             n for primes in count() for wish in wishes if (n := wish + "\u0303" * primes).lower() not in taken
@@ -83,6 +91,10 @@ class Layout:
             return type(term)(index, *term.fields[1:-1], self.relettered(body, enclosing | {index}))  # type: ignore[call-arg]
         return rebuild(term, lambda child: self.relettered(child, enclosing))
 
+    def key(self, term: Term) -> Term:
+        """Equal for terms in index form that differ only in bound indices and in the order of parts."""
+        return _ordered(self.relettered(term))
+
     def is_residual(self, term: Term) -> bool:
         """Such as y − ax − b, or whatever the loss squares: a reader wants to see it whole."""
         if not isinstance(term, t.Add):
@@ -90,12 +102,12 @@ class Layout:
         parts = [factored(addend).above for addend in addends(term)]
         varying = (sum(bool(free_integers(factor) - self.sizes) for factor in factors) for factors in parts)
         is_plain = not any(isinstance(part, t.Apply) for part in subterms(term)) and max(varying) < 2
-        return (is_plain and sum(map(bool, parts)) > 1) or self.relettered(term) in self._squared
+        return (is_plain and sum(map(bool, parts)) > 1) or self.key(term) in self._squared
 
     @cached_property
     def _squared(self) -> set[Term]:
         powers = (part for part in subterms(entry(self._term)) if isinstance(part, t.Power))
-        return {self.relettered(power.base) for power in powers if power.exponent == t.as_term(2)}
+        return {self.key(power.base) for power in powers if power.exponent == t.as_term(2)}
 
     def facts_for(self, equation: Equation) -> tuple[Fact, ...]:
         free = free_integers(equation.left) | free_integers(equation.right)

@@ -10,7 +10,6 @@ import sympy as sp
 from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Equation, Property
-from derivations.algebra.printing import plain
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import free_integers, subterms
 from derivations.generating.building import (
@@ -64,21 +63,13 @@ def roots(loss: Term, parameters: Sequence[t.Variable], layout: Layout) -> list[
 
 def steps(root: Root) -> Iterator[tuple[str, Equation]]:
     """The equations on the way to a root."""
-    name = plain(root.parameter)
     if root.eliminated:
         yield from steps(root.eliminated)
     if root.system and root.system.left != root.parameter:
-        rule = (
-            f"substituting for {plain(root.eliminated.parameter)}"
-            if root.eliminated
-            else "moving the known terms to the right"
-        )
-        yield rule, root.system
+        yield "substituting this" if root.eliminated else "known terms to the right", root.system
     is_inverted = any(isinstance(part, t.Inverse) for part in subterms(root.value))
-    yield (
-        "multiplying by the inverse" if is_inverted else f"solving for {name}",
-        Equation(root.parameter, root.value),
-    )
+    rule = "multiplying by the inverse" if is_inverted else "isolating the parameter"
+    yield rule, Equation(root.parameter, root.value)
 
 
 def _decoupled(candidates: Sequence[Root | None], parameters: Sequence[t.Variable]) -> Root | None:
@@ -99,11 +90,29 @@ def _root(loss: Term, parameter: t.Variable, layout: Layout) -> Root | None:
     if is_zero(slope):
         return None
     scale = _common_scale(slope)
-    matrix = _arranged(_scaled(slope, scale, layout), square, layout)
+    matrix = _arranged(
+        add(*sorted(addends(_scaled(slope, scale, layout)), key=size, reverse=True)), square, layout
+    )
     vector = _arranged(_scaled(negative(_at_zero(scalar, [parameter])), scale, layout), axes, layout)
     matrix, vector = (divide(side, t.Number(factored(matrix).number)) for side in (matrix, vector))
-    value = divide(vector, matrix) if parameter.is_scalar else multiply(t.Inverse(matrix), vector)
+    value = _shared_out(vector, matrix) if parameter.is_scalar else multiply(t.Inverse(matrix), vector)
     return Root(parameter, value, Equation(multiply(matrix, parameter), vector))
+
+
+def _shared_out(whole: Term, divisor: Term) -> Term:
+    """The quotient; the mean of y − ax is ȳ − a x̄."""
+    if (
+        isinstance(divisor, t.Count)
+        and isinstance(whole, t.Sum)
+        and all(part.is_scalar for part in subterms(whole))
+    ):
+        return add(
+            *(
+                divide(total(whole.index, whole.lower, whole.upper, part), divisor)
+                for part in addends(whole.body)
+            )
+        )
+    return divide(whole, divisor)
 
 
 def _at_zero(scalar: Term, parameters: Sequence[t.Variable]) -> Term:

@@ -121,11 +121,15 @@ class Working:
     def derivative(self, start: Term, proposals: Iterable[tuple[str, Term]]) -> Chain:
         proposals = list(proposals)
         chain = self.chain(start, proposals)
-        if not chain or _is_open(result(chain)):
-            reason = self.judged("", start, proposals[-1][1]).step.message
-            formula = plain(proposals[-1][1])
-            raise UnprovedError(f"could not prove that a derivative of the loss is {formula}: {reason}")
-        return chain
+        if chain and not _is_open(result(chain)):
+            return chain
+        line = self.judged("the rules of differentiation", start, self.layout.relettered(proposals[-1][1]))
+        if line.step.verdict != Verdict.PROVED:
+            formula = plain(line.equation.right)
+            raise UnprovedError(
+                f"could not prove that a derivative of the loss is {formula}: {line.step.message}"
+            )
+        return (line,)
 
     @cached_property
     def rewriting(self) -> Chain:
@@ -204,7 +208,7 @@ class Working:
             scalar, axes = rules.directly(gradient, by, self.layout)
             yield "differentiating again", authors_form(tidied(scalar, self.layout), axes, self.layout)
         else:
-            yield "the first derivative", t.Derivative(gradient, by)
+            yield "inserting the first derivative", t.Derivative(gradient, by)
             yield from rules.worked_out(gradient, by, self.layout)
 
     def _gathered_second(
