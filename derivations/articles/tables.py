@@ -13,15 +13,14 @@ from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 
-import chardet
 import numpy as np
 from numpy.typing import NDArray
 
 from derivations.errors import DerivationsError
+from derivations.reading.decoding import load_text
 
 Array = NDArray[np.float64]
 
-MAX_BYTES = 20_000_000
 MAX_TITLE_ROWS = 50
 _SEPARATORS = ",;\t|"
 _MISSING = {"", "nan", "nat", "na", "<na>", "n/a", "#n/a", "none", "null", "-"}
@@ -86,14 +85,7 @@ class Table:
 
 
 def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise DataError(f"{path}: the file is larger than the limit of {MAX_BYTES // 10**6} MB")
-        content = path.read_bytes()
-    except OSError as error:
-        raise DataError(f"{path}: {error.strerror}") from error
-    encoding = chardet.detect(content)["encoding"] or "utf-8"
-    return parse_table(content.decode(encoding, errors="replace"), str(path), required, optional)
+    return parse_table(load_text(path), str(path), required, optional)
 
 
 def parse_table(text: str, source: str, required: Sequence[str], optional: Sequence[str] = ()) -> Table:

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from derivations.articles import tables
 from derivations.articles.tables import DataError, parse_table, read_table
 
 CLEAN = "x,y\n1,2.5\n2,-1234.25\n"
@@ -91,15 +90,3 @@ def test_a_fault_is_named_with_its_place(text, message):
 def test_an_impossible_clock_time_is_refused():
     with pytest.raises(DataError, match=r"laps\.csv:2: t is '1:86\.5', which is not a time"):
         seconds("1:86.5")
-
-
-def test_files_that_cannot_be_read(tmp_path, monkeypatch):
-    path = tmp_path / "data.csv"
-    with pytest.raises(DataError, match="No such file"):
-        read_table(path, ("x",))
-    path.write_bytes(bytes(range(256)))
-    with pytest.raises(DataError, match="found no CSV header"):
-        read_table(path, ("LapTime",))
-    monkeypatch.setattr(tables, "MAX_BYTES", 100)
-    with pytest.raises(DataError, match="larger than the limit"):
-        read_table(path, ("x",))
