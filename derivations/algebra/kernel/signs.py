@@ -1,0 +1,228 @@
+"""Which signs a polynomial can have, by its form and by what is known of polynomials like it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import islice, product
+from typing import NamedTuple
+
+from derivations.algebra.affine import Affine
+from derivations.algebra.kernel.indicators import indicators
+from derivations.algebra.kernel.integers import (
+    Values,
+    admissible,
+    coefficient,
+    differs_from_zero,
+    holds,
+)
+from derivations.algebra.kernel.polynomials import (
+    ANY,
+    NEGATIVE,
+    NON_ZERO,
+    POSITIVE,
+    Monomial,
+    Poly,
+    Rational,
+    Signs,
+    Use,
+)
+from derivations.algebra.kernel.quotients import content_of, factored, numerator
+from derivations.algebra.kernel.replacing import rebound, substitute
+from derivations.algebra.kernel.variables import as_affine
+from derivations.algebra.kernel.workspace import (
+    NoNormalFormError,
+    NoValueError,
+    Sources,
+    current,
+    remembered,
+)
+
+_LONGEST_CHAIN = 2
+"""From a > b and b > 0 to a > 0 is a chain of two known signs."""
+_MOST_GUESSES = 64
+
+
+class Known(NamedTuple):
+    """The signs that a polynomial has for every value of the indices."""
+
+    poly: Poly
+    indices: tuple[str, ...]
+    signs: Signs
+    sources: Sources
+
+
+def of_number(value: Rational) -> Signs:
+    return frozenset({(value > 0) - (value < 0)})
+
+
+def of_product(factors: Iterable[Signs]) -> Signs:
+    result = POSITIVE
+    for factor in factors:
+        result = frozenset(a * b for a in result for b in factor)
+    return result
+
+
+def of_sum(terms: Iterable[Signs]) -> Signs:
+    result = of_number(0)
+    for term in terms:
+        if any(a * b < 0 for a in result for b in term):
+            return ANY
+        result = frozenset(a or b for a in result for b in term)
+    return result
+
+
+def of_power(base: Signs, exponent: Rational) -> Signs:
+    return frozenset(sign if exponent % 2 == 1 else abs(sign) for sign in base if sign or exponent > 0)
+
+
+def signs(poly: Poly) -> Signs:
+    """Where the polynomial has a value."""
+    found = _signs(poly, _LONGEST_CHAIN)
+    if not found:
+        raise NoNormalFormError("the facts contradict each other")
+    return found
+
+
+def non_zero(poly: Poly) -> bool:
+    return 0 not in signs(poly)
+
+
+def _signs(poly: Poly, chain: int) -> Signs:
+    return _signs_given(poly, chain, len(current().known))
+
+
+@remembered
+def _signs_given(poly: Poly, chain: int, _known: int) -> Signs:
+    if poly.value is not None:
+        return of_number(poly.value)
+    found = _by_form(poly, chain)
+    if len(found) > 1 and chain:
+        found &= _by_knowledge(poly, chain, found)
+    return found
+
+
+def _by_form(poly: Poly, chain: int) -> Signs:
+    if (value := as_affine(poly)) is not None:
+        return _of_integer(value)
+    if atom := poly.lone:
+        return atom.signs()
+    found = of_sum(_of_term(monomial, c, chain) for monomial, c in poly)
+    if len(found) > 1 and len(poly) > 1 and chain == _LONGEST_CHAIN and not indicators(poly):
+        if not numerator(poly):
+            return of_number(0)
+        c, factors = factored(poly)
+        if (
+            len(factors) != 1
+            or factors[0][1] != 1
+            or content_of(factors[0][0]).terms.keys() != poly.terms.keys()
+        ):
+            found &= _of_term(factors, c, chain)
+    return found
+
+
+def _of_term(monomial: Monomial, c: Rational, chain: int) -> Signs:
+    return of_product([of_number(c), *(of_power(_signs(content_of(atom), chain), e) for atom, e in monomial)])
+
+
+def _of_integer(value: Affine) -> Signs:
+    found = NON_ZERO if differs_from_zero(value) else ANY
+    if holds(value):
+        return found - NEGATIVE
+    return found - POSITIVE if holds(value.times(-1)) else found
+
+
+def knowledge() -> list[Known]:
+    space = current()
+    if space.learn:
+        load, memo = space.learn, space.memo
+        # Normal forms made on half the knowledge are true but not canonical, so they are not kept.
+        space.learn, space.memo = None, {}
+        try:
+            load()
+        finally:
+            space.memo = memo
+    return space.known
+
+
+def learn(known: Known) -> None:
+    """Record the signs of a polynomial, and what they tell of its factors."""
+    if known.poly.value is not None:
+        if not of_number(known.poly.value) <= known.signs:
+            raise NoValueError
+        return
+    found = [known]
+    if not indicators(known.poly) and numerator(known.poly):
+        c, factors = factored(known.poly)
+        bases = [(content_of(atom), exponent) for atom, exponent in factors]
+        strict = 0 not in known.signs
+        found += [known._replace(poly=base, signs=NON_ZERO) for base, e in bases if strict or e < 0]
+        possible = [of_power(signs(base), e) - ({0} if strict else set()) for base, e in bases]
+        for position, (base, exponent) in enumerate(bases):
+            others = of_product([of_number(c), *possible[:position], *possible[position + 1 :]])
+            if exponent % 2 == 1 and others in (POSITIVE, NEGATIVE):
+                found.append(known._replace(poly=base, signs=of_product([others, known.signs])))
+    current().known += [item for item in dict.fromkeys(found) if item not in current().known]
+
+
+def _by_knowledge(poly: Poly, chain: int, found: Signs) -> Signs:
+    """Write the polynomial as a multiple of a known one, plus a rest."""
+    kinds = {(type(atom), atom.label) for atom in poly.atoms}
+    for known in knowledge():
+        if len(found) > 1 and any((type(atom), atom.label) in kinds for atom in known.poly.atoms):
+            for instance in instances(known, poly):
+                shared = max(instance.terms.keys() & poly.terms.keys(), default=())
+                if shared:
+                    ratio = Fraction(poly.terms[shared]) / instance.terms[shared]
+                    rest = _signs(poly - instance.times(ratio), chain - 1)
+                    narrowed = found & of_sum([of_product([of_number(ratio), known.signs]), rest])
+                    if narrowed != found:
+                        found = narrowed
+                        current().used |= known.sources
+    return found
+
+
+def instances(known: Known, like: Poly) -> Iterator[Poly]:
+    """What is known, at the subscripts of another polynomial."""
+    unknown = [index for index in known.indices if index in known.poly.free]
+    for values in guesses(unknown, known.poly.uses, like.uses):
+        if admissible(known.indices, values):
+            try:
+                yield substitute(known.poly, values)
+            except NoValueError:
+                continue
+
+
+def guesses(indices: Sequence[str], pattern: Sequence[Use], target: Sequence[Use]) -> Iterator[Values]:
+    """Values of the indices that could turn the subscripts of a pattern into those of a target."""
+    options = []
+    for index in indices:
+        place, value = next((use for use in pattern if coefficient(use.value, index) == 1), (None, Affine()))
+        offset = value.minus(Affine.of(index))
+        options.append(dict.fromkeys(use.value.minus(offset) for use in target if use.place == place))
+    for choice in islice(product(*options), _MOST_GUESSES):
+        yield dict(zip(indices, choice, strict=True))
+
+
+def has_value(poly: Poly, values: Values) -> bool:
+    """Whether the parts with these indices, which have a value somewhere, also have one at these values."""
+    for atom, exponent in dict.fromkeys(factor for monomial in poly.terms for factor in monomial):
+        if atom.free.isdisjoint(values):
+            continue
+        inside = {**values, **rebound(atom, values)}
+        needs = [*atom.needs(), *([content_of(atom)] if exponent < 0 else [])]
+        if not all(has_value(argument, inside) for argument in atom.arguments):
+            return False
+        if not all(non_zero(substitute(need, values)) for need in needs):
+            return False
+    return True
+
+
+def is_total(factors: Monomial) -> bool:
+    """Whether the product has a value for all values of its atoms' arguments, as far as its form tells."""
+    return all(
+        (exponent > 0 or 0 not in atom.signs())
+        and not atom.needs()
+        and all(is_total(monomial) for argument in atom.arguments for monomial in argument.terms)
+        for atom, exponent in factors
+    )

@@ -1,0 +1,85 @@
+"""Use posed equations: solve them for an atom and substitute, or else search for a combination."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from derivations.algebra.kernel.deciding import Means, vanishes
+from derivations.algebra.kernel.polynomials import Poly, atoms_within
+from derivations.algebra.kernel.relations import Relation, Solution, essential, inverted, solutions
+from derivations.algebra.kernel.variables import Element
+from derivations.algebra.kernel.workspace import NO_SOURCES, NoValueError, Sources, current
+
+_SEARCH_WORK = 30_000
+_MOST_SOLUTIONS = 3
+
+
+def follows(goal: Poly, hypotheses: Sequence[Relation], helpers: Sequence[Relation]) -> bool:
+    """`helpers` are only searched, never solved."""
+    hypotheses = [relation for relation in map(essential, hypotheses) if relation.poly]
+    trials = []
+    for trial in _trials(goal, hypotheses):
+        trials.append(trial)
+        if vanishes(trial[0], Means()):
+            current().used |= trial[2]
+            return True
+    last = [trial for trial in trials[-1:] if trial[0] != goal]
+    for poly, relations, sources in [(goal, hypotheses, NO_SOURCES), *last]:
+        if vanishes(poly, Means((*relations, *helpers), current().work + _SEARCH_WORK)):
+            current().used |= sources
+            return True
+    return False
+
+
+_Trial = tuple[Poly, Sequence[Relation], Sources]
+"""A goal, the relations that are left for it, and the facts that went into it."""
+
+
+def _trials(goal: Poly, hypotheses: Sequence[Relation]) -> Iterator[_Trial]:
+    """Each equation alone, the latest first, so that a proof rests on few; then all in turn."""
+    for relation in reversed(hypotheses):
+        for solution in _ranked(relation, goal)[:_MOST_SOLUTIONS]:
+            with suppress(NoValueError):
+                yield solution.put_into(goal), (), relation.sources
+    with suppress(NoValueError):
+        yield _eliminated(goal, hypotheses)
+
+
+def _ranked(relation: Relation, goal: Poly) -> list[Solution]:
+    """The solutions for atoms of the goal, plain unknowns and short values first."""
+    found = list(solutions(relation))
+    for undone in filter(None, map(inverted, found[:])):
+        found += solutions(essential(undone))
+    present = set(atoms_within(goal))
+    labels = {atom.label for atom in present if isinstance(atom, Element)}
+
+    def rank(solution: Solution) -> tuple[bool, bool, bool, int]:
+        plain = isinstance(solution.atom, Element)
+        absent = solution.atom.label not in labels if plain else solution.atom not in present
+        return absent, not plain, solution.exponent != 1, len(solution.value)
+
+    return sorted((s for s in found if isinstance(s.atom, Element) or not relation.indices), key=rank)
+
+
+def _eliminated(goal: Poly, hypotheses: Sequence[Relation]) -> _Trial:
+    pending, sources = list(hypotheses), NO_SOURCES
+    unsolved: list[Relation] = []
+    while pending:
+        relation = pending.pop()
+        best = [s for s in _ranked(relation, goal)[:1] if isinstance(s.atom, Element) and s.exponent == 1]
+        if not best:
+            unsolved.append(relation)
+            continue
+        if (image := best[0].put_into(goal)) != goal:
+            goal, sources = image, sources | relation.sources
+        others = (_put_into(other, best[0]) for other in [*pending, *unsolved])
+        pending, unsolved = [other for other in others if other.poly], []
+    return goal, unsolved, sources
+
+
+def _put_into(relation: Relation, solution: Solution) -> Relation:
+    image = solution.put_into(relation.poly)
+    if image == relation.poly:
+        return relation
+    return essential(Relation(image, relation.indices, relation.sources | solution.relation.sources))

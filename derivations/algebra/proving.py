@@ -1,0 +1,81 @@
+"""The only place that may say that a claim is proved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from derivations.algebra import terms as t
+from derivations.algebra.claims import Claim, Condition, Equation, Fact, Property
+from derivations.algebra.kernel.attempting import attempt
+from derivations.algebra.terms import Term
+from derivations.algebra.walking import free_families
+from derivations.errors import OverBudgetError
+
+_MOST_FACTORS = 12
+
+
+@dataclass(frozen=True)
+class Proof:
+    facts: tuple[Fact, ...] = ()
+    """Those of the claim's facts that were used, then what its terms were taken to need for a value."""
+    needs: tuple[Condition, ...] = ()
+    """Those of `facts` that `prove_by_cancelling` added. The claim as it stands is not proved unless empty."""
+
+
+@lru_cache(maxsize=4096)
+def prove(claim: Claim) -> Proof | None:
+    """A proof that the sides are equal for all sizes and values that satisfy the facts and give both a value.
+
+    None says nothing about the claim's truth. Raises `OverBudgetError` when the counted work passes its limit.
+    """
+    try:
+        facts = attempt(claim)
+    except RecursionError:
+        raise OverBudgetError("the step is nested too deeply to be proved") from None
+    return None if facts is None else Proof(facts)
+
+
+def prove_by_cancelling(claim: Claim) -> Proof | None:
+    """A proof that may divide the posed equations by factors, which it then `needs` to be non-zero."""
+    if proof := prove(claim):
+        return proof
+    needs = [
+        Condition(Property.NON_ZERO, factor)
+        for factor in list(dict.fromkeys(_factors(claim.facts)))[:_MOST_FACTORS]
+        # To exclude the very solution that is claimed would prove it of nothing.
+        if not prove(Claim(Equation(factor, t.zero()), (claim.equation,)))
+    ]
+    proof = prove(Claim(claim.equation, (*claim.facts, *needs))) if needs else None
+    if proof is None:
+        return None
+    for need in needs[:]:
+        fewer = [other for other in needs if other != need]
+        if shorter := prove(Claim(claim.equation, (*claim.facts, *fewer))):
+            proof, needs = shorter, fewer
+    return Proof(tuple(dict.fromkeys([*proof.facts, *needs])), tuple(needs))
+
+
+def _factors(facts: Sequence[Fact]) -> Iterator[Term]:
+    """The scalars that are written as factors in the equations, outside any sum; the outermost first."""
+    pending = [
+        side for fact in reversed(facts) if isinstance(fact, Equation) for side in (fact.left, fact.right)
+    ]
+    for term in pending:
+        match term:
+            case t.Multiply(parts) | t.Add(parts):
+                pending += parts
+            case t.Power(part, _) | t.Divide(part, _):
+                pending.append(part)
+    for term in pending:
+        parts = (
+            term.factors
+            if isinstance(term, t.Multiply)
+            else (term.base,)
+            if isinstance(term, t.Power)
+            else ()
+        )
+        yield from (
+            p for p in parts if p.is_scalar and free_families(p) and not isinstance(p, t.Multiply | t.Power)
+        )
