@@ -21,14 +21,14 @@ class Proof:
     facts: tuple[Fact, ...] = ()
     """Those of the claim's facts that were used, then what its terms were taken to need for a value."""
     needs: tuple[Condition, ...] = ()
-    """Those of `facts` that `prove_by_cancelling` added. The claim as it stands is not proved unless empty."""
+    """Those of `facts` that `prove_by_cancelling` added; with any, the claim as it stands is not proved."""
 
 
 @lru_cache(maxsize=4096)
 def prove(claim: Claim) -> Proof | None:
-    """A proof that the sides are equal for all sizes and values that satisfy the facts and give both a value.
+    """A proof that the sides are equal wherever the facts hold and both have a value.
 
-    None says nothing about the claim's truth. Raises `OverBudgetError` when the counted work passes its limit.
+    None says nothing about its truth. Raises `OverBudgetError` when the counted work passes its limit.
     """
     try:
         facts = attempt(claim)

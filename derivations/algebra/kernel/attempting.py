@@ -11,14 +11,13 @@ from derivations.algebra.claims import Claim, Condition, Equation, Fact, Propert
 from derivations.algebra.kernel import premises
 from derivations.algebra.kernel.deciding import Means, vanishes
 from derivations.algebra.kernel.domain import Ground, Need, Scope, is_evident, needs
-from derivations.algebra.kernel.exponentials import Abs
 from derivations.algebra.kernel.integers import admissible, holds
-from derivations.algebra.kernel.matrices import InverseEntry
+from derivations.algebra.kernel.matrices import Det, InverseEntry
 from derivations.algebra.kernel.polynomials import Poly, atoms_within
 from derivations.algebra.kernel.premises import Premise
-from derivations.algebra.kernel.relations import Relation, of_inverse, of_signs
+from derivations.algebra.kernel.relations import Relation
 from derivations.algebra.kernel.solving import follows
-from derivations.algebra.kernel.workspace import NO_SOURCES, NoNormalFormError, Workspace, working_in
+from derivations.algebra.kernel.workspace import NO_SOURCES, NoNormalFormError, Sources, Workspace, working_in
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import free_families, free_integers, subterms
 
@@ -97,7 +96,8 @@ class _Attempt:
             goals, hypotheses = lowered()
         if not self.thorough:
             return all(vanishes(goal, Means()) for goal in goals)
-        return all(follows(goal, hypotheses, list(self._helpers(goal))) for goal in goals)
+        inverses = self._inverses() if goals else {}
+        return all(follows(goal, hypotheses, inverses) for goal in goals)
 
     def _free_integers(self) -> frozenset[str]:
         free = set(free_integers(self.difference))
@@ -174,21 +174,21 @@ class _Attempt:
                 case Equation(left, right) if doubtful.isdisjoint(free_families(left - right)):
                     yield left - right, (), fact
 
-    def _helpers(self, goal: Poly) -> Iterator[Relation]:
-        """Relations worth a search: those of invertible matrices, and of absolute values."""
+    def _inverses(self) -> dict[InverseEntry, Sources]:
+        """An entry of each inverse that exists whatever the indices are."""
         invertible = (Property.INVERTIBLE, Property.POSITIVE_DEFINITE)
-        for need, sources in self._premises(Ground.FORCED, Ground.ASSUMED):
-            if need.property in invertible and not need.subject.is_scalar:
-                for entry, indices in premises.entries(t.Inverse(need.subject), need.scope):
-                    yield from (
-                        relation._replace(sources=sources)
-                        for atom in atoms_within(entry)
-                        if isinstance(atom, InverseEntry) and admissible(indices[: len(need.scope)], {})
-                        if not any(name[0] in "#@" for name in atom.argument.free.difference(atom.bound))
-                        for relation in of_inverse(atom)
-                    )
-        if any(isinstance(atom, Abs) for atom in atoms_within(goal)):
-            yield from of_signs()
+        found = {
+            (atom.bound, atom.argument): (atom, sources)
+            for need, sources in self._premises(Ground.FORCED, Ground.ASSUMED)
+            if need.property in invertible
+            and len(set(need.subject.shape)) == 1
+            and not need.subject.is_scalar
+            for entry, indices in premises.entries(t.Inverse(need.subject), need.scope)
+            for atom in atoms_within(entry)
+            if isinstance(atom, InverseEntry) and admissible(indices[: len(need.scope)], {})
+            if self.space.limits.keys().isdisjoint(Det.of(atom.argument, bound=atom.bound).free)
+        }
+        return dict(found.values())
 
     def _fill_ranges(self) -> bool:
         """Take each range between free limits not to be empty. False if that is nothing new."""

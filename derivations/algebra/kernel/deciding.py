@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derivations.algebra.affine import Affine
 from derivations.algebra.kernel.exponentials import Abs, Exp, Sign, exp
 from derivations.algebra.kernel.indicators import Indicator, IsZero, indicators, switched
-from derivations.algebra.kernel.integers import coefficient, free_index, holds, limits, solved
+from derivations.algebra.kernel.integers import coefficient, free_index, holds, is_bound, limits, solved
 from derivations.algebra.kernel.matrices import InverseEntry
 from derivations.algebra.kernel.polynomials import (
     IDEMPOTENT,
@@ -24,49 +24,41 @@ from derivations.algebra.kernel.polynomials import (
     single,
 )
 from derivations.algebra.kernel.quotients import Bracket, cancelled, numerator, raised
-from derivations.algebra.kernel.relations import Relation
+from derivations.algebra.kernel.relations import Relation, Solution
 from derivations.algebra.kernel.replacing import mapped, rewrite, substitute
-from derivations.algebra.kernel.searching import combines, shortened
-from derivations.algebra.kernel.signs import has_value, signs
+from derivations.algebra.kernel.searching import INSERT, combines, shortened
+from derivations.algebra.kernel.signs import Known, has_value, signs, suppose
 from derivations.algebra.kernel.sums import Total, summed
 from derivations.algebra.kernel.variables import Element, Integer, integer
-from derivations.algebra.kernel.workspace import NoNormalFormError, assuming, current
+from derivations.algebra.kernel.workspace import NO_SOURCES, NoNormalFormError, assuming, current
 
+_ZERO_CASE_WORK = 2000
 _DEEPEST = 3
 """How often sums may be opened, or induction used, one within another."""
 
 
 @dataclass(frozen=True)
 class Means:
-    """What may be used. The search for a combination of relations stops when the work reaches `until`."""
+    """What may be used. Relations are searched with moves up to `cost`, until the work reaches `until`."""
 
     relations: tuple[Relation, ...] = ()
+    cost: int = 0
     until: int = 0
     depth: int = _DEEPEST
 
-    @property
-    def deeper(self) -> Means:
-        return Means(self.relations, self.until, self.depth - 1)
-
-    def given(self, zero: Poly) -> Means:
-        return Means((*self.relations, Relation(zero)), max(self.until, current().work + 2000), self.depth)
-
 
 def vanishes(poly: Poly, means: Means) -> bool:
-    cleared = numerator(poly)
-    if not cleared or not (cleared := _merged_exponentials(cleared)):
-        return True
-    if current().work < means.until and _by_relations(cleared, means):
-        return True
     try:
+        cleared = _merged_exponentials(numerator(poly))
+        if not cleared or (current().work < means.until and _by_relations(cleared, means)):
+            return True
         if switches := indicators(cleared):
             return _by_indicator(cleared, switches[0], means)
-        atoms = [atom for atom in atoms_within(cleared) if not any(name[0] == "#" for name in atom.free)]
-        if cases := next(filter(None, (_cases(atom, cleared, means) for atom in atoms)), None):
-            return all(vanishes(*case) for case in cases)
-        return means.depth > 0 and (
-            _by_summands(cleared, means.deeper) or _by_induction([poly, cleared], means.deeper)
-        )
+        for atom in atoms_within(cleared):
+            if not any(map(is_bound, atom.free)) and (result := _by_cases(atom, cleared, means)) is not None:
+                return result
+        deeper = replace(means, depth=means.depth - 1)
+        return means.depth > 0 and (_by_summands(cleared, deeper) or _by_induction([poly, cleared], deeper))
     except NoNormalFormError:
         return False
 
@@ -96,7 +88,7 @@ def _by_relations(poly: Poly, means: Means) -> bool:
 
     simpler = numerator(mapped(poly, inside))
     # Half of what is left is kept for the cases into which the goal may yet be split.
-    return not simpler or combines(simpler, means.relations, (current().work + means.until) // 2)
+    return not simpler or combines(simpler, means.relations, means.cost, (current().work + means.until) // 2)
 
 
 def _by_indicator(poly: Poly, indicator: Indicator, means: Means) -> bool:
@@ -118,32 +110,33 @@ def _where(conditions: Sequence[Affine], poly: Poly, means: Means) -> bool:
     with assuming(conditions):
         values = {name: Affine.of(name) for name in value.symbols}
         # Indices go before sizes, and among them the kernel's own first.
-        names = sorted(value.symbols, key=lambda name: (name[0] != "@", not name.islower()))
+        names = sorted(value.symbols, key=lambda name: (name not in current().limits, not name.islower()))
         name = next((name for name in names if abs(coefficient(value, name)) == 1), None)
         if name and holds(value.times(-1)):
             values[name] = solved(value, name)
         return vanishes(substitute(poly, values), means)
 
 
-def _cases(atom: Atom, poly: Poly, means: Means) -> list[tuple[Poly, Means]]:
-    """The polynomial at each value of a two-valued atom, or at each sign under an absolute value."""
+def _by_cases(atom: Atom, poly: Poly, means: Means) -> bool | None:
+    """At each value of a two-valued atom, or each sign under an absolute value. None for other atoms."""
     if isinstance(atom, Element) and atom.power:
         values = UNIT, ZERO if atom.power[1] is IDEMPOTENT else -UNIT
-        return [(rewrite(poly, lambda a, e, v=v: raised(v, e) if a is atom else None), means) for v in values]  # type: ignore[misc]
-    if not isinstance(atom, Abs | Sign):
-        return []
-    inner = atom.argument
-    cases = {sign: rewrite(poly, _at_sign(inner, sign)) for sign in (1, -1)}
-    if cases[1] == cases[-1] == poly:
-        return []
-    found = [
-        (case, means)
-        for sign, case in cases.items()
-        if sign in signs(inner) | ({1} if signs(inner) == {0} else set())
-    ]
-    if any(isinstance(other, Sign) and other.argument == inner for other in atoms_within(poly)):
-        found.append((rewrite(poly, _at_sign(inner, 0)), means.given(inner)))
-    return found
+        return all(vanishes(Solution(atom, 1, value).put_into(poly), means) for value in values)
+    if not isinstance(atom, Abs | Sign) or rewrite(poly, _at_sign(atom.argument, 1)) == poly:
+        return None
+    inner, possible = atom.argument, signs(atom.argument)
+    # An absolute value is ±inner at 0 too, so only a sign function needs that case.
+    jumps = possible == {0} or any(isinstance(a, Sign) and a.argument == inner for a in atoms_within(poly))
+    if jumps and 0 in possible:
+        at_zero = Means((*means.relations, Relation(inner)), INSERT, current().work + _ZERO_CASE_WORK)
+        if not vanishes(rewrite(poly, _at_sign(inner, 0)), at_zero):
+            return False
+    for sign in sorted(possible - {0}):
+        with assuming(()):
+            suppose(Known(inner, (), frozenset({sign} if jumps else {sign, 0}), NO_SOURCES))
+            if not vanishes(rewrite(poly, _at_sign(inner, sign)), means):
+                return False
+    return True
 
 
 def _at_sign(inner: Poly, sign: int) -> Callable[[Atom, Rational], Poly | None]:

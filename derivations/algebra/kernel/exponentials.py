@@ -54,10 +54,10 @@ class Exp(Atom):
     def signs(self) -> Signs:
         return POSITIVE
 
-    def decays(self, index: str, exponent: Rational) -> bool:
+    def growth(self, index: str, exponent: Rational) -> Rational | None:
         (monomial,) = self.argument.terms
         moving = single(factor for factor in monomial if index in factor[0].free)
-        return exponent < 0 and moving == integer(Affine.of(index))
+        return exponent if moving == integer(Affine.of(index)) else None
 
 
 class Log(Atom):
@@ -108,6 +108,9 @@ class Alternating(Atom):
 
     def needs(self) -> tuple[Poly, ...]:
         return () if self.argument.value else (self.argument,)
+
+    def growth(self, index: str, exponent: Rational) -> Rational | None:
+        return 0
 
 
 class Prod(Atom):

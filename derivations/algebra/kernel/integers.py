@@ -42,6 +42,10 @@ def free_index(lower: Affine, upper: Affine) -> str:
     return name
 
 
+def is_bound(name: str) -> bool:
+    return name.startswith("#")
+
+
 def reach(names: Iterable[str]) -> set[str]:
     """The names, and all that their ranges mention."""
     known, found = current().limits, set(names)

@@ -95,9 +95,9 @@ class Atom(int):
         """It has a value wherever its arguments have, and none of these is zero."""
         return ()
 
-    def decays(self, index: str, exponent: Rational) -> bool:
-        """Whether this power of it is a falling exponential, whose sum is better counted backwards."""
-        return False
+    def growth(self, index: str, exponent: Rational) -> Rational | None:
+        """If this power of it is exp(r·index·…), then r; 0 for a power of the index or of -1."""
+        return None
 
     def __pow__(self, exponent: Rational) -> Poly:  # type: ignore[override]
         return Poly({((self, exponent),): 1})

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.kernel.exponentials import Abs, Exp, Log, exp, log, magnitude
 from derivations.algebra.kernel.indicators import indicators, is_zero
-from derivations.algebra.kernel.integers import Values, admissible, covering, free_index
+from derivations.algebra.kernel.integers import Values, admissible, covering, free_index, limits
 from derivations.algebra.kernel.matrices import InverseEntry, Square, inverse
 from derivations.algebra.kernel.polynomials import (
     ZERO,
@@ -45,7 +45,7 @@ class Relation(NamedTuple):
 
 
 def multiple(relation: Relation, values: Values, factor: Poly, indices: Sequence[str]) -> Poly:
-    """The relation at these values, times a factor, summed over the indices: zero, however they were found."""
+    """The relation at these values, times a factor, summed over the indices: zero, whatever they are."""
     if not admissible(relation.indices, values) or any(
         i not in values for i in relation.indices if i in relation.poly.free
     ):
@@ -81,6 +81,14 @@ def _of_square(square: Square) -> tuple[Relation, ...]:
     return tuple(Relation(poly - is_zero(i.minus(j)), indices) for poly in dict.fromkeys((right, left)))
 
 
+def cleared_of(atom: InverseEntry, goal: Poly, index: str) -> Iterator[Poly]:
+    """The goal times an invertible matrix or its transpose: zero at every index only if the goal is."""
+    square, free = Square(atom.bound, atom.argument), Affine.of(index)
+    if limits(index) == (ONE, square.size):
+        for at in (square.at, lambda row, column: square.at(column, row))[: 1 if atom.label else 2]:
+            yield sum_over(ONE, square.size, (), lambda k: at(free, k) * substitute(goal, {index: k}))  # noqa: B023
+
+
 def of_signs() -> Iterator[Relation]:
     """|ab| = ab where only the sign of the product is known."""
     for known in knowledge():
@@ -94,7 +102,7 @@ class Solution(NamedTuple):
     atom: Atom
     exponent: Rational
     value: Poly
-    relation: Relation
+    relation: Relation = Relation(ZERO)
 
     def put_into(self, poly: Poly) -> Poly:
         def rule(atom: Atom, exponent: Rational) -> Poly | None:

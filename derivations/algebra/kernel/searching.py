@@ -1,8 +1,9 @@
 """Look for multiples of known relations that add up to a goal.
 
 Nothing here has to be right for a proof to be: `relations.multiple` is zero whatever it is asked for,
-and `Span` does the adding. Starting from the goal's monomials, a term of a relation is matched against part
-of a monomial, which suggests a multiple; its other terms are new monomials to match. Moves that shorten come first.
+and `Span` does the adding. Starting from the goal's monomials, a term of a relation is matched against
+part of a monomial, which suggests a multiple; its other terms are new monomials to match.
+Cheap moves go first.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ from derivations.algebra.affine import Affine
 from derivations.algebra.kernel.indicators import IsZero
 from derivations.algebra.kernel.integers import Values, bound_index, limits
 from derivations.algebra.kernel.matrices import InverseEntry
-from derivations.algebra.kernel.polynomials import Atom, Monomial, Poly, Rational, single
+from derivations.algebra.kernel.polynomials import Atom, Monomial, Poly, Rational, atoms_within, single
 from derivations.algebra.kernel.quotients import reciprocal
 from derivations.algebra.kernel.relations import Relation, Span, multiple, of_inverse
 from derivations.algebra.kernel.replacing import substitute
@@ -26,7 +27,6 @@ from derivations.algebra.kernel.sums import opened
 from derivations.algebra.kernel.workspace import NoValueError, Sources, current, remembered, spend
 
 SHORTEN, EXCHANGE, INSERT = _COSTS = 0, 2, 3
-_DEAREST = 8
 
 
 class _Flat(NamedTuple):
@@ -47,7 +47,7 @@ def _flat(monomial: Monomial) -> _Flat:
     return _Flat(indices, next(iter(body.terms))) if len(body) == 1 else _Flat((), monomial)
 
 
-def combines(goal: Poly, relations: Sequence[Relation], until: int) -> bool:
+def combines(goal: Poly, relations: Sequence[Relation], dearest: int, until: int) -> bool:
     """Whether the goal was found to be a combination before the work counted reached `until`."""
     span, order = Span(), count()
     costs: dict[Monomial, int] = {}
@@ -56,13 +56,13 @@ def combines(goal: Poly, relations: Sequence[Relation], until: int) -> bool:
 
     def visit(poly: Poly, cost: int) -> None:
         for monomial in poly.terms:
-            if cost < costs.get(monomial, _DEAREST + 1):
+            if cost < costs.get(monomial, dearest + 1):
                 costs[monomial] = cost
                 for move in _COSTS:
                     heappush(queue, (cost + move, next(order), move, monomial))
 
     visit(goal, 0)
-    while queue and queue[0][0] <= _DEAREST and current().work < until:
+    while queue and queue[0][0] <= dearest and current().work < until:
         cost, _, move, monomial = heappop(queue)
         fresh = [(zero, s) for zero, s in _multiples(monomial, move, tuple(relations)) if zero not in seen]
         for zero, sources in fresh:
@@ -124,7 +124,9 @@ def _insertions(pattern: _Flat, relation: Relation, target: _Flat) -> Iterator[_
     """Cut the monomial at an index, to put a product that equals the identity in between."""
     span = limits(relation.indices[0])
     scalars = single(factor for factor in pattern.factors if not isinstance(factor[0], IsZero))
-    if pattern.indices or not non_zero(scalars):
+    present = {atom.argument for atom, _ in target.factors if isinstance(atom, InverseEntry)}
+    own = [atom.argument for atom in atoms_within(relation.poly) if isinstance(atom, InverseEntry)]
+    if pattern.indices or (own and own[-1] in present) or not non_zero(scalars):
         return
     new = bound_index(*span, [*single(target.factors).free, *target.indices])
     cut: set[str] = set()

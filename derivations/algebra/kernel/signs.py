@@ -165,6 +165,12 @@ def learn(known: Known) -> None:
     current().known += [item for item in dict.fromkeys(found) if item not in current().known]
 
 
+def suppose(known: Known) -> None:
+    """Learn a sign, and what it tells of the other factors of known products."""
+    for item in [known, *knowledge()]:
+        learn(item)
+
+
 def _by_knowledge(poly: Poly, chain: int, found: Signs) -> Signs:
     """Write the polynomial as a multiple of a known one, plus a rest."""
     kinds = {(type(atom), atom.label) for atom in poly.atoms}

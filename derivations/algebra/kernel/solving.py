@@ -2,34 +2,67 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 
 from derivations.algebra.kernel.deciding import Means, vanishes
+from derivations.algebra.kernel.exponentials import Abs
+from derivations.algebra.kernel.matrices import InverseEntry
 from derivations.algebra.kernel.polynomials import Poly, atoms_within
-from derivations.algebra.kernel.relations import Relation, Solution, essential, inverted, solutions
+from derivations.algebra.kernel.relations import (
+    Relation,
+    Solution,
+    cleared_of,
+    essential,
+    inverted,
+    of_inverse,
+    of_signs,
+    solutions,
+)
+from derivations.algebra.kernel.searching import SHORTEN
 from derivations.algebra.kernel.variables import Element
 from derivations.algebra.kernel.workspace import NO_SOURCES, NoValueError, Sources, current
 
-_SEARCH_WORK = 30_000
+_SEARCHES = (SHORTEN, 10_000), (8, 30_000)
+"""The dearest chain of moves, and the work, of a quick search and then of a wide one."""
 _MOST_SOLUTIONS = 3
 
 
-def follows(goal: Poly, hypotheses: Sequence[Relation], helpers: Sequence[Relation]) -> bool:
-    """`helpers` are only searched, never solved."""
+def follows(goal: Poly, hypotheses: Sequence[Relation], inverses: Mapping[InverseEntry, Sources]) -> bool:
+    """`inverses` are entries of those that exist for all values of the goal's indices."""
     hypotheses = [relation for relation in map(essential, hypotheses) if relation.poly]
-    trials = []
-    for trial in _trials(goal, hypotheses):
-        trials.append(trial)
-        if vanishes(trial[0], Means()):
-            current().used |= trial[2]
+    trials: list[_Trial] = [(goal, hypotheses, NO_SOURCES)]
+    last = trials[0]
+    for last in _trials(goal, hypotheses):
+        if _succeeds(last, Means()):
             return True
-    last = [trial for trial in trials[-1:] if trial[0] != goal]
-    for poly, relations, sources in [(goal, hypotheses, NO_SOURCES), *last]:
-        if vanishes(poly, Means((*relations, *helpers), current().work + _SEARCH_WORK)):
-            current().used |= sources
-            return True
+    trials += [last] if last[0] != goal else []
+    identities = [r._replace(sources=sources) for atom, sources in inverses.items() for r in of_inverse(atom)]
+    for cost, work in _SEARCHES:
+        extra = _cleared(goal, hypotheses, inverses) if cost == SHORTEN else ()
+        for trial in chain(trials, extra):
+            absolute = list(of_signs()) if Abs in map(type, atoms_within(trial[0])) else []
+            relations = (*trial[1], *absolute, *(() if cost == SHORTEN else identities))
+            if _succeeds(trial, Means(relations, cost, current().work + work)):
+                return True
     return False
+
+
+def _succeeds(trial: _Trial, means: Means) -> bool:
+    if success := vanishes(trial[0], means):
+        current().used |= trial[2]
+    return success
+
+
+def _cleared(
+    goal: Poly, hypotheses: Sequence[Relation], inverses: Mapping[InverseEntry, Sources]
+) -> Iterator[_Trial]:
+    """The goal times each sum of matrices whose inverse it may hold."""
+    for atom, sources in inverses.items():
+        for index in sorted(goal.free & current().limits.keys()) if len(atom.argument) > 1 else ():
+            for poly in cleared_of(atom, goal, index):
+                yield poly, hypotheses, sources
 
 
 _Trial = tuple[Poly, Sequence[Relation], Sources]

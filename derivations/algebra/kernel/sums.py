@@ -170,8 +170,9 @@ def _shifted(index: str, body: Poly) -> Poly | None:
         for offset in [value.times(slope).minus(symbol)]
     ]
     offset, slope = min(candidates)[3:] if candidates else (Affine(), 1)
-    others = [factor for monomial in body.terms for factor in monomial if not isinstance(factor[0], Integer)]
-    if not candidates and others and all(atom.decays(index, exponent) for atom, exponent in others):
+    rates = [atom.growth(index, exponent) for monomial in body.terms for atom, exponent in monomial]
+    # A falling geometric series is counted backwards, which makes it a rising one.
+    if not candidates and any(rates) and all(rate is not None and rate <= 0 for rate in rates):
         offset, slope = upper.times(-1), -1
     if slope == 1 and offset == Affine():
         return None
@@ -183,7 +184,7 @@ def _shifted(index: str, body: Poly) -> Poly | None:
 
 
 def _anchored(index: str, body: Poly) -> Poly | None:
-    """From 1 to the one upper limit that all sums to about the same size share, with the terms that differ."""
+    """From 1 to the upper limit that all sums of about this length share, with the terms that differ."""
     lower, upper = limits(index)
     if lower != ONE and holds(upper):
         if holds(lower.plus(-1)) and _has_values(ONE, lower.plus(-1), index, body):

@@ -72,6 +72,9 @@ class Integer(Atom):
     def remade(self, parts: Parts, exponent: Rational) -> Poly:
         return raised(integer(parts.indices[0]), exponent)
 
+    def growth(self, index: str, exponent: Rational) -> Rational | None:
+        return 0 if exponent > 0 else None
+
 
 def integer(value: Affine) -> Poly:
     terms = ((Integer.of(indices=(Affine.of(name),)) ** 1).times(c) for name, c in value.coefficients)
