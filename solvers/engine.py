@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import scipy.linalg
 
-from solvers._core import inputs, least_squares, newton, trust_region
+from solvers._core import inputs, least_squares, newton, trust_region, wide
 from solvers._core.fit import Fit
 from solvers._core.loss import Array, Data, Loss, Values
 from solvers._core.minimising import Minimum, Objective, minimise
@@ -54,35 +55,34 @@ def fit(
     without the intercept's before them.
     """
     settings = _settings(loss, hyperparameters) if hyperparameters else {}
-    problem = Problem(loss, settings, _rows(data, weights, loss), bool(intercept))
-    if not problem.size:
-        raise ShapeError(
-            f"there is nothing to fit: {problem.rows.name} has no columns, and there is no intercept"
-        )
+    rows: Rows
+    X = next(iter(data.values()))
+    if type(X) is not np.ndarray and inputs.is_dask(X):
+        from solvers._core.distributed import DaskRows
+
+        rows = DaskRows(data, weights, loss.domains)
+    else:
+        rows = MemoryRows(data, weights, loss.domains)
+    if not (rows.width or intercept):
+        raise ShapeError(f"there is nothing to fit: {rows.name} has no columns, and there is no intercept")
+    problem = Problem(loss, settings, rows, bool(intercept), loss.penalty)
+    if settings and np.ndarray in map(type, settings.values()):
+        _require_scalar_penalty(problem)
     first = None if start is None else _start(problem, start)
-    if problem.rows.is_small:
+    if rows.is_small:
         return Fit(problem, _minimum(problem, first))
-    with problem.rows.at_work():
+    with rows.at_work():
         return Fit(problem, _minimum(problem, first))
 
 
 @np.errstate(all="ignore")
-def _minimum(problem: Problem, start: Array | None) -> Solution:
-    solution = None
+def _minimum(problem: Problem, start: Array | None = None) -> Solution:
+    if problem.rows.width > 2 * problem.rows.count and (solution := wide.solve(problem, _minimum)):
+        return solution
     if problem.loss.quadratic:
-        solution = least_squares.solve(problem)
-    elif start is None:
-        solution = newton.solve(problem)
-    return solution or trust_region.solve(problem, start)
-
-
-def _rows(data: Mapping[str, Data], weights: Data, loss: Loss) -> Rows:
-    for values in (*data.values(), weights):
-        if type(values) is not np.ndarray and values is not None and inputs.is_dask(values):
-            from solvers._core.distributed import DaskRows
-
-            return DaskRows(data, weights, loss.domains)
-    return MemoryRows(data, weights, loss.domains)
+        return least_squares.solve(problem) or trust_region.solve(problem, start)
+    problem.drop_idle_penalty()
+    return (start is None and newton.solve(problem)) or trust_region.solve(problem, start)
 
 
 def _settings(loss: Loss, hyperparameters: Mapping[str, Any]) -> dict[str, Any]:
@@ -94,6 +94,16 @@ def _settings(loss: Loss, hyperparameters: Mapping[str, Any]) -> dict[str, Any]:
             inputs.require_inside(name, value, loss.domains[name])
         settings[name] = value
     return settings
+
+
+def _require_scalar_penalty(problem: Problem) -> None:
+    with suppress(ValueError):
+        if problem.penalty is None or not np.ndim(
+            problem.penalty(np.zeros(problem.rows.width), **problem.settings)[0]
+        ):
+            return
+    shapes = ", ".join(f"{name} has shape {np.shape(value)}" for name, value in problem.settings.items())
+    raise ShapeError(f"the penalty on {problem.rows.width} coefficients is not one number: {shapes}")
 
 
 def _start(problem: Problem, start: Data) -> Array:

@@ -1,6 +1,7 @@
 """Coordinates in which the columns are orthonormal, or the error that says why there are none."""
 
 import math
+import operator
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ CHOLESKY_INFLATION = 1e6
 # Columns are dependent if they become so when changed by QR's own error, or by the rounding of their values.
 _FACTORING_ERROR = 1e-13
 _ROUNDING_ERROR = 2 * EPSILON
+_IDENTITIES = [np.eye(size, order="F") for size in range(16)]
 
 
 def inverse_root(matrix: Array) -> Array | None:
@@ -29,16 +31,25 @@ def inverse_root(matrix: Array) -> Array | None:
     return None if failed else lapack.dtrtri(factor, 0, 0, 1)[0]
 
 
+def inverse_of(matrix: Array) -> Array | None:
+    """The inverse, or None if the matrix is not positive definite."""
+    if len(matrix) < len(_IDENTITIES):  # One call instead of three.
+        _, inverse, failed = lapack.dposv(matrix, _IDENTITIES[len(matrix)])
+        return None if failed else inverse
+    root = inverse_root(matrix)
+    return None if root is None else root.dot(root.T)
+
+
 def inflation(inverse: Array, matrix: Array) -> float:
-    """The largest variance inflation, a condition number free of the columns' units. NaN counts as infinite."""
-    factors = (inverse.diagonal() * matrix.diagonal()).tolist()
-    return math.inf if math.isnan(sum(factors)) else float(max(factors))
+    """The largest variance inflation: a condition number free of the columns' units."""
+    diagonal = inverse.diagonal().tolist()
+    factors = list(map(operator.mul, diagonal, matrix.diagonal().tolist()))
+    # This catches NaN, and columns so small that their squares underflow.
+    return max(factors) if sum(diagonal) + sum(factors) < 1e250 else math.inf
 
 
 def is_fragile(basis: Basis, inverse: Array, matrix: Array) -> bool:
-    """Whether a column is so small that its squares underflow, or varies by little more than its rounding."""
-    if not sum(inverse.diagonal().tolist()) < 1e250:
-        return True
+    """Whether a column varies by little more than the rounding of its offset."""
     return (
         basis.shift is not None
         and (basis.shift**2 * inverse.diagonal()[1:]).max(initial=0) * matrix[0, 0] > 1e26
@@ -153,7 +164,9 @@ def _noise(basis: Basis, survey: Survey, lengths: Array) -> Array:
 
 
 def _require_rows(problem: Problem, count: int, penalty: Array) -> None:
-    needed = problem.size - len(_penalty_root(penalty))
+    needed = problem.size - (
+        np.count_nonzero(penalty > 0) if penalty.ndim == 1 else len(_penalty_root(penalty))
+    )
     if count < max(needed, 1):
         keys = problem.keys(range(problem.rows.width))
         raise TooFewRowsError(
@@ -172,13 +185,13 @@ def _require_independent(problem: Problem, basis: Basis, triangle: Array, noise:
     lengths = np.linalg.norm(triangle, axis=0)
     share = np.linalg.norm(null, axis=0)
     part = share * lengths / noise
-    involved = (share > 0.01) | (part > max(1e3, 1e-7 * part.max()))
+    involved = (share > 0.01) | (part > max(1e3, 1e-10 * part.max()))
     keys = problem.keys(np.flatnonzero(involved[problem.intercept :]))
     if len(keys) == 1:
         cause = f"{problem.describe(keys)} is {'constant' if problem.intercept else 'zero'}: drop it"
     else:
         terms = null / noise * involved * (_offsets(basis) - np.eye(1, problem.size))
-        with_intercept = problem.intercept and np.abs(terms.sum(axis=1)).max() > 1e-6 * np.abs(terms).max()
+        with_intercept = problem.intercept and bool(abs(terms.sum(axis=1)).max() > 1e-6 * abs(terms).max())
         cause = f"{problem.describe(keys, with_intercept)} are linearly dependent: drop {len(null)} of the columns"
     remedy = "a larger penalty" if problem.penalty_curvature().any() else "a penalty"
     raise DependentColumnsError(f"{cause}, or fit with {remedy}", keys)

@@ -1,7 +1,6 @@
 """The coordinates in which a fit is computed, and the products of one block of the design matrix."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,12 +9,11 @@ from solvers._core.loss import Array
 # OpenBLAS has kernels for small products that are twice as fast as its symmetric one. These sizes reach them.
 _STACK_ROWS = 256
 _STACK_WIDTH = {"rows": 60, "columns": 32}
-_ONES = np.ones(2**15)
-_ONES.flags.writeable = False
+_ONES, _ZEROS = np.ones(2**15), np.zeros(2**15)
+_ONES.flags.writeable = _ZEROS.flags.writeable = False
 
 
-@dataclass(frozen=True, slots=True)
-class Basis:
+class Basis(NamedTuple):
     """The score is [1, (x - shift) * scale] @ rotation @ theta, with the 1 only if there is an intercept."""
 
     intercept: bool
@@ -74,36 +72,53 @@ def ones(count: int) -> Array:
     return _ONES[:count] if count <= len(_ONES) else np.ones(count)
 
 
+def zeros(count: int) -> Array:
+    return _ZEROS[:count] if count <= len(_ZEROS) else np.zeros(count)
+
+
 def per_row(values: Any, count: int, weights: Array | None) -> Array:
     """What a row function returned, as one weighted value a row."""
     if weights is not None:
-        return weights * values  # type: ignore[no-any-return]
-    return values if getattr(values, "ndim", 0) else np.full(count, values, np.float64)
+        return weights * values
+    return values if type(values) is np.ndarray and values.ndim else np.full(count, values, np.float64)
 
 
 def scores(Z: Array, theta: Array) -> Array:
     """Z @ theta, where Z may lack its column of ones."""
-    if len(theta) == Z.shape[1]:
-        return _times(Z, theta)
-    score = _times(Z, theta[1:])
-    score += theta[0]
+    width = Z.shape[1]
+    slopes = theta if len(theta) == width else theta[1:]
+    # `dot` is quicker to call and always frees the GIL, but it would copy a block that has gaps.
+    score = Z[:, 0] * slopes if width == 1 else Z.dot(slopes) if Z.flags.forc else Z @ slopes
+    if slopes is not theta:
+        score += theta[0]
     return score
-
-
-def _times(Z: Array, theta: Array) -> Array:
-    return Z[:, 0] * theta if len(theta) == 1 else Z @ theta
 
 
 def project(Z: Array, values: Array, bordered: bool) -> Array:
     """Zᵀ values. If `bordered`, a column of ones is put before Z."""
-    product = values @ Z
-    return np.concatenate([[values.dot(ones(len(Z)))], product]) if bordered else product
+    product = values.dot(Z) if Z.flags.forc else values @ Z
+    if not bordered:
+        return product
+    whole = np.empty(len(product) + 1)
+    whole[0], whole[1:] = values.dot(ones(len(Z))), product
+    return whole
+
+
+def add_curvature(matrix: Array, first: int, end: int, curvature: Any) -> None:
+    """Add a matrix, a diagonal or a multiple of I to rows and columns `first` to `end`, in place."""
+    if getattr(curvature, "ndim", 0) == 2:
+        matrix[first:end, first:end] += curvature
+    else:
+        stride = len(matrix) + 1
+        diagonal = matrix.ravel("K")[first * stride : end * stride : stride]
+        diagonal += curvature
 
 
 def gram(Z: Array, weights: Any, bordered: bool) -> Array:
     """Zᵀ diag(weights) Z for weights of either sign, or one scalar. If `bordered`, as in `project`."""
-    if not getattr(weights, "ndim", 0):
-        inner = weights * _squared(Z)
+    is_scalar = not getattr(weights, "ndim", 0)
+    if is_scalar:
+        inner = _squared(Z)
     elif len(Z) < _STACK_ROWS:
         inner = (Z.T * weights).dot(Z)
     else:
@@ -111,18 +126,18 @@ def gram(Z: Array, weights: Any, bordered: bool) -> Array:
         inner = _squared(rooted)
         if weights.min() < 0:
             inner -= 2 * _squared(rooted[weights < 0])
-    if not bordered:
-        return inner  # type: ignore[no-any-return]
-    whole = np.empty((len(inner) + 1, len(inner) + 1))
-    whole[1:, 1:] = inner
-    whole[0] = whole[:, 0] = project(Z, per_row(weights, len(Z), None), True)
-    return whole
+    whole = inner
+    if bordered:
+        whole = np.empty((len(inner) + 1, len(inner) + 1))
+        whole[1:, 1:] = inner
+        whole[0] = whole[:, 0] = project(Z, ones(len(Z)) if is_scalar else weights, True)
+    return weights * whole if is_scalar else whole
 
 
 def _squared(Z: Array) -> Array:
     count, width = Z.shape
     if count < 4 * _STACK_ROWS or not 1 < width <= _STACK_WIDTH["columns" if Z.flags.fnc else "rows"]:
-        return Z.T @ Z
+        return Z.T.dot(Z) if Z.flags.forc else Z.T @ Z
     even = count - count % _STACK_ROWS
     stack, rest = Z[:even].reshape(-1, _STACK_ROWS, width), Z[even:]
     product = np.empty((width, width))

@@ -1,6 +1,7 @@
 """The loop over row blocks for Dask collections. Each partition is reduced where it lies."""
 
 import functools
+import itertools
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -12,7 +13,7 @@ from dask.delayed import delayed
 from solvers._core import inputs
 from solvers._core.loss import Data, Domain
 from solvers._core.rows import WEIGHTS, MemoryRows, Result, add
-from solvers.errors import InputError, ShapeError
+from solvers.errors import AlignmentError, InputError, ShapeError
 
 _MERGED_AT_ONCE = 16
 
@@ -22,11 +23,17 @@ class DaskRows:
 
     def __init__(self, data: Mapping[str, Data], weights: Data, domains: Mapping[str, Domain]) -> None:
         self.name, X = next(iter(data.items()))
-        self.columns, self.is_vector = inputs.column_names(X), np.ndim(X) == 1
+        self.columns, self.is_vector = inputs.column_names(X), X.ndim == 1
         named = dict(data) if weights is None else {**data, WEIGHTS: weights}
-        parts = zip(*_partitions(named), strict=True)
-        self._parts = [(dict(zip(named, part, strict=True)), weights is not None, domains) for part in parts]
-        # This first pass also checks every value, so later ones need not.
+        self._arguments = list(named), weights is not None, domains
+        try:
+            self._read(_as_given(named) or _recut(named))
+        except ShapeError:  # Equally many partitions of unknown length need not be cut at the same rows.
+            self._read(_recut(named))
+
+    def _read(self, partitions: list[list[Any]]) -> None:
+        """The first pass counts the rows and checks every value, so that later ones need not."""
+        self._parts = list(zip(*partitions, strict=True))
         self.count, self.width = self._merged(_checked_shape, lambda a, b: (a[0] + b[0], a[1]))
 
     def reduce(
@@ -35,7 +42,8 @@ class DaskRows:
         return self._merged(lambda rows: rows.reduce(function, *arguments, merge=merge), merge)
 
     def _merged(self, function: Callable[[MemoryRows], Result], merge: Callable[[Any, Any], Any]) -> Result:
-        results = [delayed(_on_partition)(function, number, *part) for number, part in enumerate(self._parts)]
+        task = delayed(functools.partial(_on_partition, function, *self._arguments))
+        results = [task(number, *part) for number, part in enumerate(self._parts)]
         while len(results) > 1:
             groups = (
                 results[first : first + _MERGED_AT_ONCE] for first in range(0, len(results), _MERGED_AT_ONCE)
@@ -60,10 +68,15 @@ def _checked_shape(rows: MemoryRows) -> tuple[int, int]:
 
 @np.errstate(all="ignore")
 def _on_partition(
-    function: Callable[[MemoryRows], Any], number: int, data: dict[str, Data], weighted: bool, domains: Any
+    function: Callable[[MemoryRows], Any],
+    names: list[str],
+    weighted: bool,
+    domains: Any,
+    number: int,
+    *parts: Data,
 ) -> list[Any]:
     """The result, or the fault in the input: returned, so that the first in row order is the one reported."""
-    data = dict(data)
+    data = dict(zip(names, parts, strict=True))
     weights = data.pop(WEIGHTS) if weighted else None
     try:
         return [function(MemoryRows(data, weights, domains))]
@@ -78,54 +91,32 @@ def _merge_all(merge: Callable[[Any, Any], Any], *boxed: list[Any]) -> list[Any]
     return faults[:1] or [functools.reduce(merge, results)]
 
 
-def _partitions(data: Mapping[str, Data]) -> list[list[Any]]:
-    """Each input as a list of delayed parts, cut at the same rows."""
-    leader = next(values for values in data.values() if inputs.is_dask(values))
-    if all(_is_cut_like(values, leader) for values in data.values()):
-        return [_delayed_parts(values) for values in data.values()]
+def _as_given(data: Mapping[str, Data]) -> list[list[Any]]:
+    """Each input as a list of delayed parts, or nothing if they cannot be paired."""
+    parts = [_delayed_parts(values) if inputs.is_dask(values) else [] for values in data.values()]
+    return parts if len(set(map(len, parts))) == 1 else []
+
+
+def _recut(data: Mapping[str, Data]) -> list[list[Any]]:
+    """Each input as a list of delayed parts, cut at the same rows as the first."""
     arrays = [_as_array(name, values) for name, values in data.items()]
     inputs.require_same_rows(dict.fromkeys(data), [len(array) for array in arrays])
-    for name, values in data.items():
-        if (
-            hasattr(values, "index")
-            and hasattr(leader, "index")
-            and values is not leader
-            and hasattr(values, "ndim")
-        ):
-            _require_same_index(name, values, leader)
-    cuts = next(
-        array for array, values in zip(arrays, data.values(), strict=True) if values is leader
-    ).chunks[0]
-    return [_delayed_parts(array.rechunk({0: cuts})) for array in arrays]
+    _require_same_index({name: values.index for name, values in data.items() if hasattr(values, "loc")})
+    return [_delayed_parts(array.rechunk({0: arrays[0].chunks[0]})) for array in arrays]
 
 
-def _require_same_index(name: str, values: Data, leader: Data) -> None:
-    from solvers.errors import AlignmentError
-
-    ours, theirs = (
-        index.to_dask_array(lengths=True) if inputs.is_dask(index) else np.asarray(index)
-        for index in (leader.index, values.index)
-    )
-    differs = ours != theirs
-    if differs.any().compute():
-        raise AlignmentError(
-            f"the index of {name} differs from the others, first at row {differs.argmax().compute()}: "
-            "align them, or pass arrays to pair the rows by position"
-        )
-
-
-def _is_cut_like(values: Data, leader: Data) -> bool:
-    """Whether partitions can be paired as they are. Where lengths are unknown, each pair is checked later."""
-    if not inputs.is_dask(values):
-        return False
-    ours, theirs = (_lengths(collection) for collection in (values, leader))
-    return len(ours) == len(theirs) and not np.any(np.abs(ours - theirs) > 0)
-
-
-def _lengths(collection: Data) -> Any:
-    if isinstance(collection, dask.array.Array):
-        return np.array(collection.chunks[0], dtype=np.float64)
-    return np.full(collection.npartitions, np.nan)
+def _require_same_index(indexes: Mapping[str, Data]) -> None:
+    labels = [
+        (name, index.to_dask_array(lengths=True) if inputs.is_dask(index) else np.asarray(index))
+        for name, index in indexes.items()
+    ]
+    for (first, ours), (second, theirs) in itertools.pairwise(labels):
+        differs = dask.array.asarray(ours != theirs)
+        if differs.any().compute():
+            raise AlignmentError(
+                f"the indexes of {first} and {second} differ, first at row {differs.argmax().compute()}: "
+                "align them, or pass arrays to pair the rows by position"
+            )
 
 
 def _delayed_parts(collection: Data) -> list[Any]:

@@ -1,13 +1,14 @@
 """The result of a fit."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from solvers._core import inference, prediction
+from solvers._core.design import Basis
 from solvers._core.loss import Array, Data
 from solvers._core.problem import Problem, Solution
 from solvers._core.rows import Forgotten
@@ -42,10 +43,14 @@ class Fit:
         values = [float(self.coef[0]) if self._problem.rows.is_vector else self.coef, self.intercept]
         return dict(zip(self._problem.loss.parameters, values[: 1 + self._problem.intercept], strict=False))
 
-    @property
+    @cached_property
     def loss(self) -> float:
         """The minimised value, with the penalty."""
-        return float(self._solution.value)
+        value = self._solution.value
+        if value is None:
+            basis = Basis(self._problem.intercept)
+            value = self._problem.evaluate(basis, self._solution.coefficients, hessian=False).value
+        return float(value)
 
     @property
     def rows(self) -> int:
@@ -94,11 +99,11 @@ class Fit:
     @cached_property
     def _statistics(self) -> inference.Statistics:
         with self._problem.rows.at_work(), np.errstate(all="ignore"):
-            return inference.statistics(self._problem, self._solution)
+            return inference.statistics(self._problem, self._solution.coefficients, self.loss)
 
     @property
     def _bare(self) -> Problem:
-        return self._problem._replace(rows=Forgotten(self._problem.rows))
+        return replace(self._problem, rows=Forgotten(self._problem.rows))
 
     def _by_column(self, values: Array) -> Data:
         if self.columns is None:
@@ -119,4 +124,4 @@ class Fit:
 
     def __getstate__(self) -> dict[str, Any]:
         """A stored fit has its statistics, and none of the rows."""
-        return {"_problem": self._bare, "_solution": self._solution, "_statistics": self._statistics}
+        return {"_statistics": self._statistics, **vars(self), "_problem": self._bare}

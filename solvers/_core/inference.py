@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from solvers._core import design, newton
 from solvers._core.conditioning import EPSILON, Curvature, inverse_root, whiten
 from solvers._core.design import Basis
 from solvers._core.loss import Array, Loss
-from solvers._core.problem import Problem, Solution
+from solvers._core.problem import Problem
 from solvers._core.rows import Block
 from solvers.errors import InputError, NoUniqueOptimumError
 
@@ -54,14 +55,14 @@ class Totals(NamedTuple):
     rounding: float
 
 
-def statistics(problem: Problem, solution: Solution) -> Statistics:
-    bare = problem._replace(loss=replace(problem.loss, penalty=None))
-    at = Curvature(problem.loss.curvature, problem.settings, Basis(problem.intercept), solution.coefficients)
-    totals = Totals(*problem.rows.reduce(_totals, problem.loss, problem.settings, solution.coefficients))
-    value = solution.value - _penalty(problem, solution)
-    if not abs(totals.value - value) <= totals.rounding + 1e-9 * abs(solution.value):
+def statistics(problem: Problem, coefficients: Array, loss: float) -> Statistics:
+    bare = replace(problem, penalty=None)
+    at = Curvature(problem.loss.curvature, problem.settings, Basis(problem.intercept), coefficients)
+    totals = Totals(*problem.rows.reduce(_totals, problem.loss, problem.settings, coefficients))
+    value = loss - _penalty(problem, coefficients)
+    if not abs(totals.value - value) <= totals.rounding + 1e-9 * abs(loss):
         raise InputError(f"{problem.rows.name} or its responses were changed after the fit: fit again")
-    penalised = bool(problem.penalty_curvature().any()) or value != solution.value
+    penalised = bool(problem.penalty_curvature().any()) or value != loss
     try:
         basis = whiten(bare)
         inflation, has_constant = _inflation(bare, basis)
@@ -88,10 +89,10 @@ def statistics(problem: Problem, solution: Solution) -> Statistics:
     return Statistics(measures, spread, inflation)
 
 
-def _penalty(problem: Problem, solution: Solution) -> float:
-    if problem.loss.penalty is None:
+def _penalty(problem: Problem, coefficients: Array) -> float:
+    if problem.penalty is None:
         return 0.0
-    return float(problem.loss.penalty(solution.coefficients[problem.intercept :], **problem.settings)[0])
+    return float(problem.penalty(coefficients[problem.intercept :], **problem.settings)[0])
 
 
 def _totals(block: Block, loss: Loss, settings: Mapping[str, Any], coefficients: Array) -> tuple[Any, ...]:
@@ -166,7 +167,7 @@ def _of_squares(
         "log_likelihood": (log_precision - count * (np.log(2 * np.pi * residual / count) + 1)) / 2,
     }
     basis = whiten(problem, at)
-    scaled = replace(basis, rotation=np.sqrt(2 * variance) * basis.rotation)
+    scaled = basis._replace(rotation=np.sqrt(2 * variance) * basis.rotation)
     return measures, Spread("classical", scaled, freedom, variance)
 
 
@@ -177,10 +178,10 @@ def _asymptotic_spread(problem: Problem, at: Curvature) -> Spread:
     root = inverse_root(hessian)
     root = np.full_like(hessian, np.nan) if root is None else root
     if problem.loss.log_likelihood is not None:
-        return Spread("inverse Hessian", replace(basis, rotation=basis.rotation @ root), math.inf)
+        return Spread("inverse Hessian", basis._replace(rotation=basis.rotation @ root), math.inf)
     values, vectors = np.linalg.eigh(outer)
     root = root @ root.T @ (vectors * np.sqrt(np.maximum(values, 0)))
-    return Spread("sandwich", replace(basis, rotation=basis.rotation @ root), math.inf)
+    return Spread("sandwich", basis._replace(rotation=basis.rotation @ root), math.inf)
 
 
 def _information(block: Block, loss: Loss, at: Curvature, basis: Basis) -> tuple[Array, Array]:
@@ -200,7 +201,7 @@ def _of_likelihood(
 
     level = np.array([totals.score / totals.weight])
     constant = Basis(True, rotation=np.eye(problem.rows.width + 1, 1))
-    null = newton.iterate(lambda theta, hessian: problem.evaluate(constant, theta, hessian), level)
+    null = newton.iterate(partial(problem.evaluate, constant), level, 1)
     fitted, saturated = problem.rows.reduce(_likelihoods, problem.loss, problem.settings, at.theta)
     gain = math.nan if null is None else null.value - totals.value
     measures = {

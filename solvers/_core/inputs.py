@@ -21,11 +21,11 @@ _LARGE_FRAME = 2**19
 
 
 def is_pandas(data: Data) -> bool:
-    return hasattr(data, "iloc")
+    return hasattr(data, "iloc") and not is_dask(data)
 
 
 def is_dask(data: Data) -> bool:
-    return hasattr(data, "__dask_graph__")
+    return hasattr(type(data), "__dask_graph__")
 
 
 def column_names(data: Data) -> tuple[Hashable, ...] | None:
@@ -56,6 +56,10 @@ def numbers(name: str, data: Data) -> Any:
         return data
     if is_pandas(data):
         return _from_frame(name, data) if data.ndim == 2 else _from_pandas(name, data)
+    if is_dask(data):
+        raise InputError(
+            f"{name} is a Dask collection: that needs a Dask design matrix, and a loss that sums over rows"
+        )
     if hasattr(data, "toarray"):
         raise InputError(f"{name} is a sparse matrix, and the solvers are dense: pass {name}.toarray()")
     if isinstance(data, np.ma.MaskedArray):
@@ -131,8 +135,8 @@ def require_finite(
 
 
 def require_inside(name: str, values: Any, domain: Domain, index: Any = None) -> None:
-    inside = np.asarray(_INSIDE[domain](values))
-    if not inside.all():
+    inside = _INSIDE[domain](values)
+    if inside is not True and np.count_nonzero(inside) < np.size(inside):
         require_finite(name, values, index=index)
         value, place = _first_failure(inside, values, index, None, 0)
         raise DomainError(f"{name} must be {domain}, but is {value}{place}")
@@ -154,8 +158,6 @@ def _first_failure(
 
 def finite_array(name: str, data: Data) -> Array:
     """All of `data` in memory as float64."""
-    if is_dask(data):
-        raise InputError(f"{name} is a Dask collection, which only a loss that is a sum over rows can take")
     values = numbers(name, data)
     array = np.asarray(values[:] if isinstance(values, FrameRows) else values, dtype=np.float64)
     require_finite(name, array, index=data.index if is_pandas(data) else None, columns=column_names(data))

@@ -7,52 +7,75 @@ from typing import Any
 import numpy as np
 
 from solvers._core import design, exact
-from solvers._core.conditioning import Curvature, inflation, inverse_root, is_fragile, whiten
+from solvers._core.conditioning import EPSILON, Curvature, inflation, inverse_of, is_fragile, whiten
 from solvers._core.design import Basis
 from solvers._core.loss import Array, Loss
-from solvers._core.problem import Point, Problem, Solution, row_sums
+from solvers._core.problem import Point, Problem, Solution
 from solvers._core.rows import Block, MemoryRows
 
 # One step is off by about epsilon * inflation * |y|. It stands if that is within 1e-13 of the residuals.
 _HARMLESS_GROWTH = 500
 # Up to this inflation, a second step in float64 is as good as QR.
 _PLAIN_INFLATION = 1e4
-# Up to this many rows, extra precision costs a fraction of a millisecond, so it is not rationed.
-_FEW_ROWS = 512
+# With so few rows the time goes to NumPy's calls, not to arithmetic, and extra precision is cheap.
+_FEW_ROWS = 1024
 _MOST_REFINEMENTS = 12
 
 
 def solve(problem: Problem) -> Solution | None:
     """The minimum, or None where the loss is not convex or refinement stalls."""
-    return _solve_plainly(problem) or _solve_exactly(problem)
+    return _solve_briefly(problem) or _solve_plainly(problem) or _solve_exactly(problem)
+
+
+def _solve_briefly(problem: Problem) -> Solution | None:
+    """Few, equally weighted, well-conditioned rows, in the fewest calls: one Gram matrix of [1, X, slope]."""
+    rows, loss, settings, first = problem.rows, problem.loss, problem.settings, problem.intercept
+    if type(rows) is not MemoryRows or rows.count > _FEW_ROWS or not rows.is_copy or rows.weights is not None:
+        return None
+    zero, size = design.zeros(rows.count), first + rows.width
+    curvature = loss.curvature(zero, *rows.arrays, **settings)
+    if type(curvature) is np.ndarray or not curvature > 0:
+        return None
+    Z = np.empty((size + 1, rows.count))
+    Z[0], Z[first:size], Z[size] = 1.0, rows.X.T, loss.slope(zero, *rows.arrays, **settings)
+    gram = Z.dot(Z.T)
+    if problem.penalty is not None:
+        _, slope, bend = problem.penalty(design.zeros(rows.width), **settings)
+        if np.count_nonzero(slope):
+            return None
+        design.add_curvature(gram, first, size, bend / curvature)
+    inverse = inverse_of(gram)
+    # The slope's own inflation is (|y| / |residuals|)², and it swells the others.
+    if inverse is None or inflation(inverse, gram) > 4 * _HARMLESS_GROWTH:
+        return None
+    return Solution(inverse[size, :size] / (curvature * inverse.item(-1)), None, 1)
 
 
 def _solve_plainly(problem: Problem) -> Solution | None:
-    rows, zero = problem.rows, np.zeros(problem.size)
-    if isinstance(rows, MemoryRows) and rows.whole is not None and rows.count <= _FEW_ROWS:
-        basis, (X, arrays, weights), few = Basis(problem.intercept), rows.whole, True
-        sums = row_sums((basis.packed(X), arrays, weights), problem.loss, problem.settings, zero, True)
-        origin = problem.penalised(basis, Point(zero, *sums))
-    else:
-        basis, few = problem.sampled_basis(), False
-        origin = problem.evaluate(basis, zero, True)
-    root = inverse_root(origin.hessian)
-    if root is None:
+    few = problem.rows.count <= _FEW_ROWS
+    basis = problem.sampled_basis()
+    origin = problem.evaluate(basis, np.zeros(problem.size))
+    inverse = inverse_of(origin.hessian)
+    if inverse is None:
         return None
-    inverse = root.dot(root.T)
     theta, value = _step(origin, inverse)
     inflated = inflation(inverse, origin.hessian)
-    if not (inflated <= _PLAIN_INFLATION and math.isfinite(value)) or is_fragile(
-        basis, inverse, origin.hessian
-    ):
+    if inflated > _PLAIN_INFLATION or not math.isfinite(value) or is_fragile(basis, inverse, origin.hessian):
         return None
-    if inflated**2 * (origin.value - value + abs(value)) < _HARMLESS_GROWTH**2 * abs(value):
+    total = abs(origin.value - value) + abs(value)
+    if inflated**2 * total < _HARMLESS_GROWTH**2 * abs(value):
         return Solution(basis.original(theta), value, 1)
-    if few:
+    if few and not _is_enough(basis, theta, inverse, total / problem.rows.count + inflated * abs(value)):
         return None
-    point = problem.evaluate(basis, theta, False)
+    point = problem.evaluate(basis, theta, hessian=False)
     theta, value = _step(point, inverse)
     return Solution(basis.original(theta), _refined(point.value, value), 2)
+
+
+def _is_enough(basis: Basis, theta: Array, inverse: Array, squares: float) -> bool:
+    """Whether rounding errors relative to this sum of squares leave every coefficient over 13 digits."""
+    variances = basis.original(basis.original(inverse).T).diagonal()
+    return bool((EPSILON**2 * squares * variances <= (3e-14 * basis.original(theta)) ** 2).all())
 
 
 def _refined(before: float, after: float) -> float:
@@ -74,7 +97,7 @@ def _solve_exactly(problem: Problem) -> Solution | None:
     )
     basis, root = Basis(problem.intercept, whitened.shift, whitened.scale), whitened.rotation
     assert root is not None
-    theta = -root @ (problem.evaluate(basis, zero, False).gradient @ root)
+    theta = -root @ (problem.evaluate(basis, zero, False, False).gradient @ root)
     previous = float(np.abs(theta).max())
     for iteration in range(2, _MOST_REFINEMENTS):
         point = _evaluate_exactly(problem, basis, theta)

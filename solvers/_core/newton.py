@@ -1,33 +1,38 @@
-"""Newton's method for well-behaved problems. At any sign of trouble it gives up, and `trust_region` decides."""
+"""Newton's method for well-behaved problems. At any sign of trouble it leaves them to `trust_region`.
+
+It steers by gradients alone, because the loss itself costs more and resolves only half the digits.
+"""
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from solvers._core import design
-from solvers._core.conditioning import inflation, inverse_root, is_fragile
+from solvers._core.conditioning import inflation, inverse_of, is_fragile
 from solvers._core.design import Basis
 from solvers._core.loss import Array
-from solvers._core.problem import Point, Problem, Solution, row_sums
+from solvers._core.problem import Point, Problem, Solution, evaluate_block
 from solvers._core.rows import Block, MemoryRows
 
 # The estimated error of the scores, relative to their spread, at which a fit stops.
-TOLERANCE = 1e-11
-_SAMPLE_TOLERANCE = 1e-3
-# Beyond this inflation against the first Hessian, columns are nearly dependent or the curvature is vanishing.
+TOLERANCE = 1e-10
+_SAMPLE_TOLERANCE = 1e-2
+# Beyond this inflation against the first Hessian, columns are nearly dependent or curvature is vanishing.
 _MOST_INFLATION = 1e8
 _MOST_PASSES = 40
 
-Evaluate = Callable[[Array, bool], Point]
+# (theta, whether the value is wanted, whether the Hessian is)
+Evaluate = Callable[[Array, bool, bool], Point]
 
 
 class Guide(NamedTuple):
     """What a sample says of the whole, so that most passes need no Hessian."""
 
     inverse: Array
-    hessian: Array
+    first_hessian: Array
     # The largest size of each column.
     reach: Array
 
@@ -42,21 +47,17 @@ class Reached(NamedTuple):
 
 def solve(problem: Problem) -> Solution | None:
     rows, theta, guide = problem.rows, np.zeros(problem.size), None
-    whole = rows.whole if isinstance(rows, MemoryRows) else None
     sample_rows = _sample_rows(problem)
-    if whole is not None and not sample_rows:
-        X = whole[0]
+    if isinstance(rows, MemoryRows) and rows.whole is not None and not sample_rows:
+        X = rows.whole[0]
         basis = Basis(problem.intercept, design.ones(len(X)).dot(X) / len(X) if problem.intercept else None)
-        evaluate = _on_block(problem, basis, whole, 1.0)
+        evaluate = _on_block(problem, basis, (basis.packed(X), *rows.whole[1:]), 1.0)
     else:
         basis = problem.sampled_basis()
-
-        def evaluate(theta: Array, hessian: bool) -> Point:
-            return problem.evaluate(basis, theta, hessian)
-
+        evaluate = partial(problem.evaluate, basis)
     if sample_rows and isinstance(rows, MemoryRows):
         theta, guide = _warm_start(problem, basis, rows.sample(sample_rows), sample_rows / rows.count)
-    reached = iterate(evaluate, theta, guide, problem.intercept, TOLERANCE)
+    reached = iterate(evaluate, theta, rows.count, guide, problem.intercept)
     if reached is None or is_fragile(basis, reached.inverse, reached.first_hessian):
         return None
     return Solution(basis.original(reached.theta), reached.value, reached.passes)
@@ -64,81 +65,96 @@ def solve(problem: Problem) -> Solution | None:
 
 def _sample_rows(problem: Problem) -> int:
     """The size of a sample that is worth fitting first, or 0."""
-    if not isinstance(problem.rows, MemoryRows) or problem.rows.count * problem.size < 2**16:
+    rows, size = problem.rows.count, problem.size
+    if rows * size < 2**16 or not isinstance(problem.rows, MemoryRows):
         return 0
-    count = min(max(problem.rows.count // 16, 40 * problem.size), max(800 * problem.size, 2**13))
-    return count if 3 * count <= problem.rows.count else 0
+    count = min(max(rows // 16, 40 * size), max(800 * size, 2**13))
+    return count if 3 * count <= rows else 0
 
 
-def _on_block(problem: Problem, basis: Basis, block: Block, share: float) -> Evaluate:
+def _on_block(problem: Problem, basis: Basis, packed: Block, share: float) -> Evaluate:
     """The loss on one block, which is `share` of all rows."""
-    packed = (basis.packed(block[0]), block[1], block[2])
-
-    def evaluate(theta: Array, hessian: bool) -> Point:
-        value, gradient, matrix = row_sums(packed, problem.loss, problem.settings, theta, hessian)
-        return problem.penalised(basis, Point(theta, value, gradient, matrix if hessian else None), share)
-
-    return evaluate
+    evaluate = partial(evaluate_block, packed, problem.loss, problem.settings)
+    if problem.penalty is None:
+        return evaluate
+    return lambda theta, value, hessian: problem.penalised(basis, evaluate(theta, value, hessian), share)
 
 
 def _warm_start(problem: Problem, basis: Basis, sample: Block, share: float) -> tuple[Array, Guide | None]:
-    zero = np.zeros(problem.size)
+    zero, Z = np.zeros(problem.size), basis.packed(sample[0])
     reached = iterate(
-        _on_block(problem, basis, sample, share), zero, None, problem.intercept, _SAMPLE_TOLERANCE
+        _on_block(problem, basis, (Z, *sample[1:]), share), zero, 1, tolerance=_SAMPLE_TOLERANCE
     )
     if reached is None:
         return zero, None
-    reach = np.abs(basis.packed(sample[0])).max(axis=0)
+    reach = np.maximum(Z.max(axis=0), -Z.min(axis=0))
     return reached.theta, Guide(reached.inverse * share, reached.first_hessian / share, reach)
 
 
 def iterate(
     evaluate: Evaluate,
     theta: Array,
+    rows: int,
     guide: Guide | None = None,
     intercept: bool = False,
     tolerance: float = TOLERANCE,
 ) -> Reached | None:
-    point = evaluate(theta, guide is None)
-    first_hessian = point.hessian if guide is None else guide.hessian
-    inverse = first_hessian if guide is None else guide.inverse
-    reach = _reach(first_hessian, intercept) if guide is None else guide.reach
-    slack, passes, previous = 1e-12 * abs(point.value), 1, 0.0
-    while passes < _MOST_PASSES and math.isfinite(point.value):
-        if point.hessian is not None:
-            root = inverse_root(point.hessian)
-            if root is None:
-                return None
-            inverse = root.dot(root.T)
-        step = inverse.dot(point.gradient)
-        theta, decrease = point.theta - step, float(step.dot(point.gradient))
-        length, size = _length(step * reach), _length((theta * reach)[intercept:])
-        rate = length / previous if length < previous else 1.0
-        goal = tolerance * size * (1e-2 if guide is None else 1.0)
-        is_last = length * rate <= goal or abs(decrease) <= 1e-28 * abs(point.value)
-        if (is_last or passes % 8 == 1) and inflation(inverse, first_hessian) > _MOST_INFLATION:
-            return None
-        if is_last:
-            return Reached(theta, point.value - decrease / 2, passes, inverse, first_hessian)
-        refresh = guide is None or (
-            point.hessian is None and previous > 0 and _is_slow(rate, goal / length, len(step))
+    """Newton steps from `theta`; with a guide, BFGS steps for as long as they are the cheaper way."""
+    point = evaluate(theta, False, guide is None)
+    if guide is None:
+        inverse, first_hessian, scale = None, point.hessian, 0.0
+    else:
+        inverse, first_hessian, scale = (
+            guide.inverse,
+            guide.first_hessian,
+            theta @ guide.first_hessian @ theta,
         )
-        trial, passes, previous = evaluate(theta, refresh), passes + 1, length
-        while not trial.value <= point.value + slack + 1e-12 * abs(point.value) and passes < _MOST_PASSES:
-            step = step / (2 if trial.value - point.value < 10 * decrease else 8)
-            trial, passes, previous = evaluate(point.theta - step, True), passes + 1, 0.0
+    passes, previous = 1, 0.0
+    while passes < _MOST_PASSES:
+        inverse = inverse if point.hessian is None else inverse_of(point.hessian)
+        if inverse is None:
+            return None
+        step = inverse.dot(point.gradient)
+        # The step's squared length under the Hessian, which is twice the fall in the loss that it promises.
+        theta, decrease = point.theta - step, float(step.dot(point.gradient))
+        if not 0 <= decrease < math.inf:
+            return None
+        scale, rate = scale or decrease, decrease / previous if decrease < previous else 1.0
+        # How much the next decrease should shrink, and how small this one must be for a stop. Newton's
+        # method squares its error row by row, and the whole step might lie in one row.
+        shrink = rate * rate if guide is None else rate
+        strictness = max(shrink / tolerance**2, rows / (10 * tolerance) if guide is None else 0)
+        is_near = decrease * strictness <= scale
+        if (is_near or passes % 8 == 0) and inflation(inverse, first_hessian) > _MOST_INFLATION:
+            return None
+        if is_near and math.isfinite(point.value):
+            reach = np.sqrt(first_hessian.diagonal()) if guide is None else guide.reach
+            if _is_negligible(step * reach, theta * reach, intercept, strictness):
+                return Reached(theta, point.value - decrease / 2, passes, inverse, first_hessian)
+        may_be_last = decrease * shrink * (rows / tolerance if guide is None else strictness) <= 300 * scale
+        stale = point.hessian is None and previous > 0
+        refresh = guide is None or (stale and _is_slow(rate, scale / (decrease * strictness), len(step)))
+        trial, passes, previous = evaluate(theta, may_be_last, refresh), passes + 1, decrease
+        # A slope that has turned round and is as steep as before shows an overshoot.
+        while (
+            not (turned := -step.dot(trial.gradient)) <= 0.9 * decrease
+            and not is_near
+            and passes < _MOST_PASSES
+        ):
+            fraction = 0.5 if turned < 20 * decrease else 0.125
+            step, decrease = fraction * step, fraction * decrease
+            trial, passes, previous = evaluate(point.theta - step, False, True), passes + 1, 0.0
         if trial.hessian is None:
             inverse = _updated(inverse, step, point.gradient - trial.gradient)
         point = trial
     return None
 
 
-def _reach(hessian: Array, intercept: bool) -> Array:
-    return np.sqrt(hessian.diagonal())
-
-
-def _length(vector: Array) -> float:
-    return math.sqrt(vector.dot(vector))
+def _is_negligible(step: Array, theta: Array, intercept: bool, strictness: float) -> bool:
+    """The stopping test again, without the curvature's weights, under which a rare column hardly counts."""
+    if intercept:
+        theta[0] *= 1e-3  # A large level says little about the precision that the slopes need.
+    return bool(step.dot(step) * strictness <= theta.dot(theta))
 
 
 def _is_slow(rate: float, reduction: float, size: int) -> bool:

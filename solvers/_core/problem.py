@@ -1,7 +1,9 @@
 """A loss on some rows, and one pass over them for its value and derivatives."""
 
-from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, NamedTuple
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +14,12 @@ from solvers._core.rows import Block, MemoryRows, Rows
 
 _MOST_NAMED = 12
 
+# These three are not frozen: that would add a tenth to the time of a small fit.
 
-class Point(NamedTuple):
-    """The loss near `theta`. A Hessian that was not asked for is None."""
+
+@dataclass(slots=True)
+class Point:
+    """The loss near `theta`. A value that was not asked for is NaN, and a Hessian is None."""
 
     theta: Array
     value: float
@@ -22,54 +27,61 @@ class Point(NamedTuple):
     hessian: Any
 
 
-class Solution(NamedTuple):
+@dataclass(slots=True)
+class Solution:
     # The intercept, if any, and then the slopes.
     coefficients: Array
-    value: float
+    # None where the rows are a private copy, from which it can be had later.
+    value: float | None
     iterations: int
 
 
-class Problem(NamedTuple):
+@dataclass(slots=True)
+class Problem:
     loss: Loss
     settings: Mapping[str, Any]
     rows: Rows
     intercept: bool
+    penalty: Callable[..., tuple[Any, Any, Any]] | None
 
     @property
     def size(self) -> int:
         return self.rows.width + self.intercept
 
-    def evaluate(self, basis: Basis, theta: Array, hessian: bool) -> Point:
-        sums = self.rows.reduce(_block_sums, self.loss, self.settings, basis, theta, hessian)
+    def evaluate(self, basis: Basis, theta: Array, value: bool = True, hessian: bool = True) -> Point:
+        sums = self.rows.reduce(_block_sums, self.loss, self.settings, basis, theta, value, hessian)
         return self.penalised(basis, Point(theta, sums[0], sums[1], sums[2] if hessian else None))
 
     def penalised(self, basis: Basis, point: Point, share: float = 1.0) -> Point:
-        """Add `share` of the penalty to sums over rows. Their arrays are reused."""
-        if self.loss.penalty is None:
+        """Add `share` of the penalty to sums over rows, in place."""
+        if self.penalty is None:
             return point
-        theta, total, gradient, hessian = point
-        value, slope, curvature = self.loss.penalty(basis.slopes(theta), **self.settings)
-        first, is_matrix = int(self.intercept), getattr(curvature, "ndim", 0) == 2
+        size, hessian = len(point.theta), point.hessian
+        value, slope, curvature = self.penalty(basis.slopes(point.theta), **self.settings)
+        point.value += share * value
         if basis.scale is None and basis.rotation is None:
-            gradient[first:] += slope if share == 1 else share * slope
-            if hessian is not None and is_matrix:
-                hessian[first:, first:] += share * curvature
-            elif hessian is not None:
-                hessian.flat[first * (len(theta) + 1) :: len(theta) + 1] += share * curvature
-        else:
-            jacobian = basis.slopes(np.eye(len(theta)))
-            gradient += share * (slope @ jacobian)
+            point.gradient[self.intercept :] += share * slope
             if hessian is not None:
-                hessian += (
-                    share * (jacobian.T @ curvature if is_matrix else jacobian.T * curvature) @ jacobian
-                )
-        return Point(theta, total + share * value, gradient, hessian)
+                design.add_curvature(hessian, self.intercept, size, share * curvature)
+            return point
+        jacobian = basis.slopes(np.eye(size))
+        point.gradient += share * (slope @ jacobian)
+        if hessian is not None:
+            half = jacobian.T @ curvature if np.ndim(curvature) == 2 else jacobian.T * curvature
+            hessian += share * (half @ jacobian)
+        return point
+
+    def drop_idle_penalty(self) -> None:
+        """Spare every step the calls to a penalty of strength zero."""
+        if self.penalty is not None:
+            value, slope, curvature = self.penalty(design.ones(self.rows.width), **self.settings)
+            if not (value or np.count_nonzero(slope) or isinstance(curvature, np.ndarray) or curvature):
+                self.penalty = None
 
     def penalty_curvature(self) -> Array:
         """The penalty's Hessian at zero: a matrix, or a vector if it is diagonal."""
         zero = np.zeros(self.rows.width)
-        curvature = 0.0 if self.loss.penalty is None else self.loss.penalty(zero, **self.settings)[2]
-        return np.asarray(zero + curvature)
+        return np.asarray(zero + (0.0 if self.penalty is None else self.penalty(zero, **self.settings)[2]))
 
     def sampled_basis(self) -> Basis:
         """Centre the columns if a few rows show an offset that would cost digits. It also costs a copy."""
@@ -77,10 +89,10 @@ class Problem(NamedTuple):
             return Basis(self.intercept)
         X = self.rows.take(slice(0, None, self.rows.count // 31 + 1))[0]
         share = design.ones(len(X)) / max(len(X), 1)
-        mean = share @ X
+        mean = share.dot(X)
         squared = mean * mean
-        offsets = squared / (share @ (X * X) - squared * (1 - 1e-9) + 1e-300)
-        return Basis(True, mean if offsets.sum() > 100 + len(mean) else None)
+        variance = share.dot(X * X) - squared * (1 - 1e-9) + 1e-300
+        return Basis(True, mean if squared.dot(1 / variance) > 100 + len(mean) else None)
 
     def keys(self, positions: Iterable[int]) -> list[Hashable]:
         """How the user knows these columns: by name, else by position."""
@@ -102,25 +114,34 @@ class Problem(NamedTuple):
 
 
 def _block_sums(
-    block: Block, loss: Loss, settings: Mapping[str, Any], basis: Basis, theta: Array, hessian: bool
+    block: Block,
+    loss: Loss,
+    settings: Mapping[str, Any],
+    basis: Basis,
+    theta: Array,
+    value: bool,
+    hessian: bool,
 ) -> tuple[float, Array, Any]:
-    X, arrays, weights = block
-    return row_sums((basis.columns(X), arrays, weights), loss, settings, theta, hessian)
-
-
-def row_sums(
-    block: Block, loss: Loss, settings: Mapping[str, Any], theta: Array, hessian: bool
-) -> tuple[float, Array, Any]:
-    """Value, gradient and Hessian (or 0) of a block that is already in the coordinates of `theta`."""
-    Z, arrays, weights = block
-    count, bordered = len(Z), len(theta) > Z.shape[1]
-    score = design.scores(Z, theta) if np.count_nonzero(theta) else np.zeros(count)
-    values = design.per_row(loss.value(score, *arrays, **settings), count, None)
-    value = float(values.dot(design.ones(count) if weights is None else weights))
-    gradient = design.project(
-        Z, design.per_row(loss.slope(score, *arrays, **settings), count, weights), bordered
+    point = evaluate_block(
+        (basis.columns(block[0]), block[1], block[2]), loss, settings, theta, value, hessian
     )
-    if not hessian:
-        return value, gradient, 0.0
-    curvature = loss.curvature(score, *arrays, **settings)
-    return value, gradient, design.gram(Z, curvature if weights is None else curvature * weights, bordered)
+    return point.value, point.gradient, point.hessian if hessian else 0.0
+
+
+def evaluate_block(
+    block: Block, loss: Loss, settings: Mapping[str, Any], theta: Array, value: bool, hessian: bool
+) -> Point:
+    """The sums over a block that is already in the coordinates of `theta`."""
+    Z, arrays, weights = block
+    count, width = Z.shape
+    bordered = len(theta) > width
+    score = design.scores(Z, theta) if theta[-1] or np.count_nonzero(theta) else design.zeros(count)
+    slope = design.per_row(loss.slope(score, *arrays, **settings), count, weights)
+    point = Point(theta, math.nan, design.project(Z, slope, bordered), None)
+    if value:
+        values = design.per_row(loss.value(score, *arrays, **settings), count, None)
+        point.value = float(values.dot(design.ones(count) if weights is None else weights))
+    if hessian:
+        curvature = loss.curvature(score, *arrays, **settings)
+        point.hessian = design.gram(Z, curvature if weights is None else curvature * weights, bordered)
+    return point

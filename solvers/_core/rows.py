@@ -17,6 +17,7 @@ Block: TypeAlias = tuple[Array, list[Array], Array | None]
 Result = TypeVar("Result")
 
 WEIGHTS = "weights"
+_FLOAT = np.dtype(np.float64)
 # A block fits the cache, yet is long enough for threads to spend their time in NumPy, outside the GIL.
 _BLOCK_VALUES = 2**18
 _BLOCK_ROWS = (2048, 32768)
@@ -24,7 +25,11 @@ _BLOCK_ROWS = (2048, 32768)
 _RUNS = 16
 # Inputs up to this size are copied, so a fit's statistics survive later changes to them.
 _COPIED_VALUES = 2**15
+# BLAS splits longer vectors over its threads, which wait milliseconds for one another on a busy machine.
+_UNSPLIT_ROWS = 10_000
 _THREADED_VALUES = 2**20
+# Wider blocks are the kind of product that BLAS's own threads are good at.
+_BLAS_WIDTH = 512
 
 
 def add(left: Any, right: Any) -> Any:
@@ -39,7 +44,7 @@ class Rows(Protocol):
     count: int
     width: int
     is_vector: bool
-    # Whether threads would cost more than they save.
+    # Whether `at_work` can be skipped.
     is_small: bool
 
     def reduce(
@@ -65,43 +70,54 @@ class Forgotten(Rows):
 class MemoryRows:
     """Rows in this process, read in float64 a block at a time."""
 
+    columns: tuple[Hashable, ...] | None = None
+    index: Any = None
+    weights: Any = None
+    has_zero_weights = is_vector = False
+    is_small = True
+
     def __init__(self, data: Mapping[str, Data], weights: Data, domains: Mapping[str, Domain]) -> None:
         if weights is not None:
             data, domains = {**data, WEIGHTS: weights}, {**domains, WEIGHTS: "non-negative"}
         self.name, *self.names = data
-        X, *arrays = [inputs.numbers(name, values) for name, values in data.items()]
-        self.is_vector = X.ndim == 1
-        if X.ndim != 2:
-            X = _as_matrix(self.name, X)
+        X, *arrays = data.values()
+        if not _are_ready(X, arrays):
+            X, arrays = self._read(data)
+        if X.ndim == 1:
+            X, self.is_vector = X[:, None], True
         self.count, self.width = X.shape
-        self.index = self.columns = None
-        for name, values in zip(self.names, arrays, strict=True):
-            if values is not data[name] or values.shape != (self.count,):
-                arrays = self._aligned(data, arrays)
-                break
-        if type(data[self.name]) is not np.ndarray:
-            arrays, self.columns = self._aligned(data, arrays), inputs.column_names(data[self.name])
-        for name, domain in domains.items():
+        for name in domains:
             if name in self.names:
-                inputs.require_inside(name, arrays[self.names.index(name)], domain, self.index)
-        if self.count * (self.width + 1) <= _COPIED_VALUES:
-            X, arrays = X.astype(np.float64), [values.astype(np.float64) for values in arrays]
+                inputs.require_inside(name, arrays[self.names.index(name)], domains[name], self.index)
+        self.is_copy = self.count * (self.width + 1) <= _COPIED_VALUES
+        if self.is_copy:
+            X, arrays = X.astype(float), [values.astype(float) for values in arrays]
         self.X, self.arrays = X, arrays
-        self.weights = None if weights is None else arrays.pop()
-        self.has_zero_weights = self.weights is not None and not self.weights.all()
-        if self.has_zero_weights:
-            self.require_finite()  # These rows never reach a sum.
-        self.is_small = self.count * (self.width + 4) < _THREADED_VALUES
-        self.whole = self.take(slice(None)) if self.count <= self.block_rows else None
+        if weights is not None:
+            self.weights = arrays.pop()
+            self.has_zero_weights = not self.weights.all()
+            if self.has_zero_weights:
+                self.require_finite()  # These rows never reach a sum.
+        # All rows as one block, if they fit in one.
+        self.whole: Block | None = X, arrays, self.weights
+        if self.has_zero_weights or not self.is_copy:
+            self.whole = self.take(slice(None)) if self.count <= self.block_rows else None
+            self.is_small = self.count <= _UNSPLIT_ROWS and self.whole is not None
 
-    def _aligned(self, data: Mapping[str, Data], arrays: list[Any]) -> list[Any]:
+    def _read(self, data: Mapping[str, Data]) -> tuple[Any, list[Any]]:
+        X, *arrays = [inputs.numbers(name, values) for name, values in data.items()]
+        if X.ndim not in (1, 2):
+            raise ShapeError(
+                f"{self.name} must be a matrix with a row an observation, but has shape {X.shape}"
+            )
         arrays = list(map(_as_vector, self.names, arrays))
-        self.index = inputs.require_same_rows(data, [self.count, *map(len, arrays)])
-        return arrays
+        self.index = inputs.require_same_rows(data, [len(X), *map(len, arrays)])
+        self.columns = inputs.column_names(data[self.name])
+        return X, arrays
 
     @property
     def block_rows(self) -> int:
-        return min(max(_BLOCK_VALUES // (self.width + 1), _BLOCK_ROWS[0]), _BLOCK_ROWS[1])
+        return min(max(_BLOCK_VALUES // (self.width + 1) // 256 * 256, _BLOCK_ROWS[0]), _BLOCK_ROWS[1])
 
     def take(self, rows: Any) -> Block:
         weights = None if self.weights is None else np.asarray(self.weights[rows], np.float64)
@@ -135,8 +151,11 @@ class MemoryRows:
         return functools.reduce(merge, threads.spread(run, range(0, len(starts), length)))
 
     def at_work(self) -> AbstractContextManager[None]:
+        if self.is_small or self.width > _BLAS_WIDTH:
+            return nullcontext()
         # Memory bandwidth limits narrow data, and each thread holds a few blocks.
-        return nullcontext() if self.is_small else threads.borrowed(max(4, self.width // 8))
+        most = max(4, self.width // 8)
+        return threads.borrowed(most if self.count * (self.width + 4) > _THREADED_VALUES else 1)
 
     def require_finite(self) -> None:
         for first in range(0, self.count, self.block_rows):
@@ -147,10 +166,15 @@ class MemoryRows:
             inputs.require_finite(name, values, index=self.index)
 
 
-def _as_matrix(name: str, values: Any) -> Any:
-    if values.ndim != 1:
-        raise ShapeError(f"{name} must be a matrix with one row an observation, but has shape {values.shape}")
-    return values[:, None]
+def _are_ready(X: Data, arrays: list[Data]) -> bool:
+    """Whether these are float64 arrays of matching shapes, which need no reading."""
+    if type(X) is not np.ndarray or X.dtype is not _FLOAT or not 0 < X.ndim < 3:
+        return False
+    shape = (len(X),)
+    for values in arrays:
+        if type(values) is not np.ndarray or values.dtype is not _FLOAT or values.shape != shape:
+            return False
+    return True
 
 
 def _as_vector(name: str, values: Any) -> Any:

@@ -28,21 +28,24 @@ def require_no_separation(problem: Problem, basis: Basis, theta: Array) -> Liter
     """Raise `SeparationError` if there is no minimum. `theta` is the best point so far."""
     model = (problem.loss, problem.settings)
     lowest, highest = problem.rows.reduce(_extremes, *model, merge=np.minimum) * [[[1]], [[-1]]]
-    if (lowest[0, 0] == np.inf or lowest[1, 0] == np.inf) and problem.intercept:
+    if problem.intercept and np.inf in lowest[:, 0]:
         raise SeparationError(
-            "every response is at the same end of its range, so the intercept has no finite best value"
+            "the responses are all of one extreme class, so the intercept has no best value"
         )
     penalty = problem.penalty_curvature()
     free = (penalty.diagonal() if penalty.ndim == 2 else penalty) == 0
     alone = np.flatnonzero(_separate_alone(lowest[:, 1:], highest[:, 1:], problem.intercept) & free)
     if len(alone):
         raise _error(problem, alone, "{} each separate" if len(alone) > 1 else "{} separates")
-    if free.any() or penalty.ndim == 2:
-        direction = _direction(problem, basis, theta, penalty)
-        if direction is not None:
-            moved = np.abs(direction[problem.intercept :])
-            raise _error(problem, np.flatnonzero(moved > 1e-7 * moved.max()), "a combination of {} separates")
-    return True
+    moved = _combination(problem, basis, theta, penalty) if free.any() or penalty.ndim == 2 else None
+    if moved is None:
+        return True
+    # A gap between the classes lets bystanders into the direction. Try without them.
+    minor = moved < 0.2 * moved.max()
+    if moved[minor].any() and not penalty.any():
+        fewer = _combination(problem, basis, theta, 1.0 * minor)
+        moved = moved if fewer is None else fewer
+    raise _error(problem, np.flatnonzero(moved > 1e-7 * moved.max()), "a combination of {} separates")
 
 
 def _error(problem: Problem, positions: Any, subject: str) -> SeparationError:
@@ -114,8 +117,11 @@ def _margins(
     return Margins(_worst(np.column_stack([margins, escapes, block[0]])), margins.max(initial=0), escapes @ Z)
 
 
-def _direction(problem: Problem, basis: Basis, theta: Array, penalty: Array) -> Array | None:
-    """A separating direction, from a linear program on the few rows that have refuted earlier candidates."""
+def _combination(problem: Problem, basis: Basis, theta: Array, penalty: Array) -> Array | None:
+    """How far each column moves in a separating direction that is free of the penalty, if there is one.
+
+    Candidates come from a linear program on the few rows that have refuted earlier candidates.
+    """
 
     def judge(basis: Basis, direction: Array) -> Margins:
         direction = direction / (np.abs(direction).max() or 1.0)
@@ -127,7 +133,7 @@ def _direction(problem: Problem, basis: Basis, theta: Array, penalty: Array) -> 
     direction = plain.internal(basis.original(theta))
     margins = judge(plain, direction)
     if margins.worst[0, 0] > -_VIOLATED and not penalty.any():
-        return direction
+        return np.abs(direction[basis.intercept :])
     kept = margins.worst
     basis = _around(kept[:, 2:], plain)
     pull = judge(basis, direction).pull
@@ -140,7 +146,7 @@ def _direction(problem: Problem, basis: Basis, theta: Array, penalty: Array) -> 
             return None
         margins = judge(basis, direction)
         if margins.worst[0, 0] >= _VIOLATED:
-            return direction if margins.best > _STRICT else None
+            return np.abs(direction[basis.intercept :]) if margins.best > _STRICT else None
         kept = np.vstack([kept, margins.worst])
     return None
 

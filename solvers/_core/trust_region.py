@@ -40,7 +40,7 @@ def solve(problem: Problem, start: Array | None) -> Solution:
         length, decrease = math.hypot(*step), float(step @ point.gradient)
         if is_newton and _has_arrived(point, problem.intercept, length, previous, decrease):
             return Solution(basis.original(point.theta - step), point.value - decrease / 2, passes)
-        trial = problem.evaluate(basis, point.theta - step, True)
+        trial = problem.evaluate(basis, point.theta - step)
         if _is_finite(trial) and _is_better(trial, point, step):
             point, radius, previous = trial, max(radius, 3 * length), length if is_newton else 0.0
         else:
@@ -60,7 +60,7 @@ def _first_point(problem: Problem, basis: Basis, start: Array | None) -> Point:
     for coefficients in (
         [level * np.eye(1, problem.size)[0] for level in levels] if start is None else [start]
     ):
-        point = problem.evaluate(basis, basis.internal(coefficients), True)
+        point = problem.evaluate(basis, basis.internal(coefficients))
         if _is_finite(point):
             return point
     raise ConvergenceError(
@@ -107,7 +107,7 @@ def _renewed(problem: Problem, basis: Basis, point: Point) -> tuple[Basis, Point
         renewed = whiten(problem, Curvature(problem.loss.curvature, problem.settings, basis, point.theta))
     except DependentColumnsError:
         return basis, point
-    return renewed, problem.evaluate(renewed, renewed.internal(basis.original(point.theta)), True)
+    return renewed, problem.evaluate(renewed, renewed.internal(basis.original(point.theta)))
 
 
 def _failure(problem: Problem, basis: Basis, point: Point, passes: int) -> ConvergenceError:

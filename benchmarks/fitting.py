@@ -1,0 +1,208 @@
+"""Time the whole `fit` call beside other libraries: python benchmarks/fitting.py [WORD...]
+
+Only cells whose description has every WORD are run, as in `logistic 10000x20`. Needs the extra `benchmarks`.
+"""
+
+import argparse
+import contextlib
+import importlib
+import io
+import math
+import time
+import tracemalloc
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas
+import scipy.special
+from fitting_peers import LAM, PEERS, Peer
+
+# A peer counts once it has this many digits, at the loosest of these tolerances that gives them.
+ENOUGH_DIGITS = 7
+TOLERANCES = (1e-4, 1e-6, 1e-8, 1e-10, 1e-12)
+# On large cells peers first race on a matrix of this many values, and only the fastest go on.
+HEAT_VALUES, FINALISTS = 1_000_000, 3
+MEANS: dict[str, Any] = {"logistic": scipy.special.expit, "poisson": np.exp}
+FLOORS = {(50, 4): (1, 2), (10_000, 20): (1.2, 2), (1_000_000, 20): (2, 3), (100_000, 200): (1.4, 1)}
+
+
+class Cell(NamedTuple):
+    model: str
+    rows: int
+    width: int
+    form: str = "plain"
+
+    def words(self) -> list[str]:
+        return [self.model, f"{self.rows}x{self.width}", self.form]
+
+    def floor(self) -> float | None:
+        if self.model == "simple":
+            return 3
+        if self.form == "badly-scaled" and self.model in MEANS and self.width == 200:
+            return 5
+        floors = FLOORS.get((self.rows, self.width))
+        return floors[self.model in MEANS] if floors and self.form in ("plain", "badly-scaled") else None
+
+
+class Timing(NamedTuple):
+    seconds: float
+    digits: float
+    name: str
+    tolerance: float = 0.0
+
+
+def cells() -> Iterator[Cell]:
+    for rows in (50, 10_000, 1_000_000):
+        yield Cell("simple", rows, 1)
+    for model in ("linear", "ridge", "logistic", "poisson"):
+        for size in FLOORS:
+            yield Cell(model, *size)
+        yield Cell(model, 100_000, 200, "badly-scaled")
+    for model in ("linear", "logistic"):
+        for size in ((1_000, 10), (100_000, 5), (100_000, 50)):
+            yield Cell(model, *size)
+        for form in ("badly-scaled", "frame", "column-major", "float32"):
+            yield Cell(model, 1_000_000, 20, form)
+
+
+def simulate(cell: Cell) -> tuple[Any, Any]:
+    random = np.random.default_rng(0)
+    X = random.normal(size=(cell.rows, cell.width))
+    score = 0.3 + X @ random.normal(size=cell.width) / math.sqrt(cell.width)
+    if cell.model == "logistic":
+        y = 1.0 * (random.random(cell.rows) < scipy.special.expit(score))
+    else:
+        y = 1.0 * random.poisson(np.exp(score / 2)) if cell.model == "poisson" else random.normal(score)
+    if cell.form == "badly-scaled":
+        X = (X + random.uniform(-3, 3, cell.width)) * np.logspace(-2, 2, cell.width)
+    if cell.form == "frame":
+        return pandas.DataFrame(np.asfortranarray(X)).add_prefix("x"), pandas.Series(y)
+    if cell.form == "float32":
+        return X.astype(np.float32), y.astype(np.float32)
+    return np.asfortranarray(X) if cell.form == "column-major" else X[
+        :, 0
+    ] if cell.model == "simple" else X, y
+
+
+def scorer(model: str, X: Any, y: Any) -> Callable[[Any], float]:
+    """Correct digits of standardised coefficients, by plain Newton steps that end in long double."""
+    Z, y = np.column_stack([np.ones(len(y)), X]), np.asarray(y, np.float64)
+    penalty, best = np.append(0, np.full(Z.shape[1] - 1, LAM * (model == "ridge"))), np.zeros(Z.shape[1])
+    mean = MEANS.get(model, lambda score: score)
+    for _ in range(7 if model in MEANS else 1):
+        fitted = mean(Z @ best)
+        variance = (
+            fitted * (1 - fitted)
+            if model == "logistic"
+            else fitted
+            if model == "poisson"
+            else np.ones(len(y))
+        )
+        rooted = Z * np.sqrt(variance)[:, None]
+        hessian = rooted.T @ rooted + np.diag(penalty)
+        best -= np.linalg.solve(hessian, (fitted - y) @ Z + penalty * best)
+    long = Z.astype(np.longdouble)
+    gradient = np.einsum("i,ij", mean(np.einsum("ij,j", long, best)) - y, long) + penalty * best
+    best -= np.linalg.solve(hessian, gradient.astype(np.float64))
+    units = np.append(1, Z[:1000, 1:].std(axis=0))
+    return lambda found: (
+        -math.log10(np.abs((np.asarray(found) - best) * units).max() / np.abs(best * units).max() + 1e-16)
+    )
+
+
+def best_time(call: Callable[[], Any]) -> float:
+    times: list[float] = []
+    while sum(times) < 0.1 or (len(times) < 5 and sum(times) < 1):
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def attempt(
+    name: str, peer: Peer, X: Any, y: Any, digits: Any, loosest: float, patience: float
+) -> Timing | None:
+    """The peer's first run with enough digits, else its last. None if it refuses the input."""
+    timing = None
+    for tolerance in TOLERANCES[TOLERANCES.index(loosest) :]:
+        start = time.perf_counter()
+        try:
+            found = peer(X, y, tolerance)
+        except (ValueError, TypeError, RuntimeError):
+            break
+        before, timing = timing, Timing(time.perf_counter() - start, digits(found), name, tolerance)
+        if (
+            timing.digits >= ENOUGH_DIGITS
+            or timing.seconds > patience
+            or (before and before.digits == timing.digits < 3)
+        ):
+            break
+    return timing
+
+
+def race(model: str, X: Any, y: Any, digits: Any, entries: dict[str, float]) -> list[Timing]:
+    """The accurate peers, fastest first. `entries` has the tolerance at which each begins."""
+    timings: list[Timing] = []
+    for name, loosest in entries.items():
+        patience = 0.02 + 5 * min((timing.seconds for timing in timings), default=math.inf)
+        timing = attempt(name, PEERS[model][name], X, y, digits, loosest, patience)
+        if timing and timing.digits >= ENOUGH_DIGITS:
+            if timing.seconds < patience:
+                seconds = best_time(lambda timing=timing: PEERS[model][timing.name](X, y, timing.tolerance))  # type: ignore[misc]
+                timing = timing._replace(seconds=seconds)
+            timings.append(timing)
+    return sorted(timings)
+
+
+def measure(cell: Cell) -> str:
+    entries = dict.fromkeys(PEERS[cell.model], TOLERANCES[0])
+    if cell.rows * cell.width > HEAT_VALUES:
+        X, y = simulate(cell._replace(rows=HEAT_VALUES // cell.width))
+        heat = race(cell.model, X, y, scorer(cell.model, X, y), entries)
+        entries = {
+            timing.name: TOLERANCES[max(TOLERANCES.index(timing.tolerance) - 1, 0)]
+            for timing in heat[:FINALISTS]
+        }
+    X, y = simulate(cell)
+    digits, fit = scorer(cell.model, X, y), importlib.import_module(f"solvers.{cell.model}").fit
+    peers = race(cell.model, X, y, digits, entries)
+    time.sleep(0.1)  # The peers' idle threads spin for a while.
+    seconds = best_time(lambda: fit(X, y))
+    tracemalloc.start()
+    fitted = fit(X, y)
+    memory = tracemalloc.get_traced_memory()[1] / 2**20
+    tracemalloc.stop()
+    ratios = [f"{peer.seconds / seconds:.1f}x {peer.name} ({peer.digits:.0f})" for peer in peers[:2]]
+    floor = cell.floor()
+    verdict = (
+        ""
+        if floor is None
+        else f"{floor}x" + " missed" * (bool(peers) and peers[0].seconds < floor * seconds)
+    )
+    ours = [
+        f"{seconds * 1e3:.3g}",
+        f"{digits(np.append(fitted.intercept, fitted.coef)):.0f}",
+        f"{memory:.1f}",
+    ]
+    return "| " + " | ".join([*cell.words(), *ours, *[*ratios, "", ""][:2], verdict]) + " |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", metavar="WORD")
+    words = set(parser.parse_args().words)
+    chosen = [cell for cell in cells() if words <= set(cell.words())]
+    if not chosen:
+        parser.error(f"no cell has all of these words: {' '.join(sorted(words))}")
+    print("| Model | Size | Input | ms | Digits | MiB | Fastest peer (digits) | Next peer (digits) | Floor |")
+    print("|---" * 9 + "|")
+    for cell in chosen:
+        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
+            line = measure(cell)
+        print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()
