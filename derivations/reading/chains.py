@@ -252,7 +252,7 @@ class _Splitter:
             return False
         if atom.detail == ASIDE or (atom.is_connective and after.role not in ("above", "below")):
             return True
-        if self.current and not self.current.is_complete:
+        if (self.current and not self.current.is_complete) or len(self.atoms) == 2:
             return False
         set_apart = self.current is None or self.atoms[at - 1].role in LAYOUT
         if atom.role == "name":

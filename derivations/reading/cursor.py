@@ -58,7 +58,7 @@ class Cursor:
         if self.peek() != opening:
             return []
         first = self._next() + 1
-        texts = [token.text for token in self.tokens[first : first + 40]]
+        texts = [token.text.replace("->", ">") for token in self.tokens[first : first + 40]]
         inside = self.tokens[first : first + texts.index(closing)] if closing in texts else []
         if not inside or (valid and not valid.fullmatch(spell(inside).strip())):
             return []

@@ -14,7 +14,7 @@ MAX_NOTEBOOK_BYTES = 100_000_000
 """Most of a notebook is its outputs, which are not read."""
 
 _ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp932 euc-jp iso-2022-jp gb18030
-    big5 cp949 cp1252 cp1251""".split()  # noqa: SIM905
+    cp1252""".split()  # noqa: SIM905
 _ROOT_MARKS = (".git", "pyproject.toml", "latexmkrc", ".latexmkrc")
 
 
@@ -39,13 +39,16 @@ def load_text(path: Path) -> str:
 
 
 def normalised(text: str) -> str:
-    return re.sub(r"\r+\n|\r", "\n", text.removeprefix("\ufeff"))
+    return re.sub(r"\r\r?\n|\r", "\n", text.removeprefix("\ufeff"))
+
+
+def repository(path: Path) -> Path | None:
+    folders = path.resolve().parents
+    return next((folder for folder in folders if any((folder / mark).exists() for mark in _ROOT_MARKS)), None)
 
 
 def project_root(path: Path) -> Path:
     """The repository around a file; else the working folder, if it holds the file; else its own folder."""
-    folder = path.resolve().parent
-    for candidate in (folder, *folder.parents):
-        if any((candidate / mark).exists() for mark in _ROOT_MARKS):
-            return candidate
-    return Path.cwd() if folder.is_relative_to(Path.cwd()) else folder
+    folder, working = path.resolve().parent, Path.cwd()
+    is_project = folder.is_relative_to(working) and not Path.home().is_relative_to(working)
+    return repository(path) or (working if is_project else folder)

@@ -95,7 +95,7 @@ def _statement(comment: Comment, skipped: int) -> tuple[Formula, ...]:
         written = source.text[start:first]
         body = Span(first - len(written.lstrip("$ \n")), start + len(written.rstrip("$ \n")))
         if body.start < body.end:
-            formula = read_formula(source, body, body, comment.macros.fork(), display=False).formula
+            formula = read_formula(source, body, body, comment.macros, display=False, define=False).formula
             formulas.append(replace(formula, before=before))
         start, before = last, f" {source.text[first:last].strip()} "
         if formulas and first < last:

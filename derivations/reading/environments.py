@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derivations.reading.atoms import LAYOUT, Atom, has, pair_brackets, split
+from derivations.reading.atoms import LAYOUT, Atom, has, pair_brackets, split, visible
 from derivations.reading.vocabulary import CASES, EQUATIONS, MATRICES
 
 
@@ -19,7 +19,7 @@ def add_environment(environment: Atom, atoms: list[Atom]) -> None:
     is_cases = name in CASES or (braced and "matrix" not in name[1:] and (states or has(paired, "column")))
     if is_cases and braced:
         environment.start = atoms.pop().start
-    if is_cases and (is_value or not has(split(paired, "row")[0], "relation") or _follows_factor(before)):
+    if is_cases and (is_value or not _is_system(paired) or _follows_factor(before)):
         environment.role = "cases"
     elif name in EQUATIONS or (states and (name in MATRICES or is_cases)):
         edge = Atom("row", "", environment.start, environment.start)
@@ -32,6 +32,12 @@ def add_environment(environment: Atom, atoms: list[Atom]) -> None:
         environment.role, environment.text = "bad", f"the environment {name} is not read"
     environment.parts = [paired]
     atoms.append(environment)
+
+
+def _is_system(atoms: list[Atom]) -> bool:
+    """Whether the first row is an equation, and not a value with its condition."""
+    first, *others = split(split(atoms, "row")[0], "column")
+    return has(first, "relation") or any(has(visible(cell)[:1], "relation") for cell in others)
 
 
 def _follows_factor(before: Atom | None) -> bool:

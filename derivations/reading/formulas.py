@@ -51,13 +51,15 @@ def read_side(latex: str, formula: Formula) -> Node:
 def expanded_tokens(formula: Formula) -> list[Token]:
     """The body of the formula without the author's macros, their definitions or comments."""
     tokens = _tokens(formula.source, formula.body)
-    return expand(tokens, formula.macros.fork())[0]
+    return expand(tokens, formula.macros, define=False)[0]
 
 
-def read_formula(source: Source, span: Span, body: Span, macros: Macros, *, display: bool) -> Reading:
+def read_formula(
+    source: Source, span: Span, body: Span, macros: Macros, *, display: bool, define: bool = True
+) -> Reading:
     if body.end - body.start > MAX_FORMULA_LENGTH:
         return Reading(Formula(source, span, display, (_refused(source, body),), macros=macros), [])
-    tokens, macros = expand(_tokens(source, body), macros)
+    tokens, macros = expand(_tokens(source, body), macros, define=define)
     atoms = nest(tokens)
     chains, repairs = read_chains(atoms)
     remarks = [(Kind.TYPO, _repair_message(atom), Span(atom.start, atom.end)) for atom in repairs]

@@ -98,7 +98,8 @@ class _Parser:
     def inner(self, atoms: list[Atom]) -> Node:
         parser = _Parser(atoms, self.depth, self.repairs)
         parser.descend()
-        return parser.whole()
+        node = parser.whole()
+        return node.body if isinstance(node, Bracket) and not node.opening else node
 
     def whole(self) -> Node:
         node = self.items()
@@ -361,6 +362,8 @@ def _scripted(node: Node, place: str, script: Node, span: Span) -> Node:
     base, below, above = (
         (node.base, node.below, node.above) if isinstance(node, Script) else (node, None, None)
     )
+    if isinstance(script, syntax.Comparison) and isinstance(base, Name) and base.text in "ΣΠ":
+        base = Name("∑" if base.text == "Σ" else "∏", span=base.span)
     if place == "below":
         return Script(node, script, span=span) if below else Script(base, script, above, span=span)
     return Script(node, None, script, span=span) if above else Script(base, below, script, span=span)

@@ -21,12 +21,15 @@ DEFINERS = frozenset(
     DeclareMathOperator DeclarePairedDelimiter NewDocumentCommand""".split()  # noqa: SIM905
 )
 
-# What the physics package and KaTeX add to LaTeX.
+# What plain TeX and common packages, such as physics, add to the vocabulary.
 _PACKAGES = r"""
 \def\abs#1{\left|#1\right|} \def\norm#1{\left\|#1\right\|} \def\vb#1{\mathbf{#1}} \def\dd{\mathrm{d}}
 \def\tr{\operatorname{tr}} \def\Tr{\operatorname{Tr}} \def\rank{\operatorname{rank}} \def\grad{\nabla}
 \def\qty{} \def\qq#1{\quad\text{#1}\quad} \def\num#1{{#1}} \def\SI#1#2{#1\,\text{#2}}
 \def\intertext#1{\\\text{#1:}\\} \let\shortintertext\intertext
+\def\matrix#1{\begin{matrix}#1\end{matrix}} \def\pmatrix#1{\begin{pmatrix}#1\end{pmatrix}}
+\def\cases#1{\begin{cases}#1\end{cases}} \def\eqalign#1{\begin{aligned}#1\end{aligned}}
+\def\scalebox#1#2{\text{#2}} \def\resizebox#1#2#3{\text{#3}} \def\addtocounter#1#2{} \def\setcounter#1#2{}
 """
 _KATEX = r"\def\R{\mathbb{R}} \def\N{\mathbb{N}} \def\Z{\mathbb{Z}} \let\Reals\R \let\reals\R"
 # Marks a command that keeps its standard meaning, as `\vec` does after `\let\oldvec\vec`.
@@ -74,7 +77,7 @@ def _standard(katex: bool) -> Macros:
 
 
 def expand(tokens: list[Token], macros: Macros, *, define: bool = True) -> tuple[list[Token], Macros]:
-    """The tokens with no macro left, and the macros with the definitions among them added.
+    """The tokens with no macro left, and the macros with the definitions among them added if `define`.
 
     Past the limit each call becomes `RUNAWAY`, which makes only its own side unreadable.
     """
@@ -116,8 +119,8 @@ class _Expander:
                 self.call(token, macro)
             elif token.text in _DIFFERENTIALS:
                 self.differentiate(token)
-            elif define and token.text in DEFINERS:
-                self.define(token.text)
+            elif token.text in DEFINERS:
+                self.define(token.text, keep=define)
             else:
                 done.append(token)
         return done
@@ -186,11 +189,12 @@ class _Expander:
         )[len(arguments) - 1]
         self.substitute(token, _body(tokenise(latex)), arguments)
 
-    def define(self, definer: str) -> None:
+    def define(self, definer: str, keep: bool = True) -> None:
         self.accept("*")
         name = spell(self.argument()).strip()
         macro = self.definition(definer)
-        if name.startswith("\\") and macro and not (definer == r"\providecommand" and self.macros.get(name)):
+        is_provided = definer == r"\providecommand" and self.macros.get(name)
+        if keep and macro and name.startswith("\\") and not is_provided:
             self.macros = self.macros.defining(name, macro)
 
     def definition(self, definer: str) -> Macro | None:

@@ -34,6 +34,10 @@ _PROSE_DIRECTIVE = re.compile(
     r"\{(?:note|tip|hint|warning|important|caution|attention|admonition|seealso|margin|sidebar|dropdown"
     r"|exercise|solution|proof|theorem|lemma|definition|example|remark|prf:|tab-|card|div|=?(?:la)?tex)"
 )
+_CONTAINER = re.compile(
+    r"!!!|\?\?\?|===|:::+[ ]*\S|<(?:div|center|details|p)\b(?!.*</(?:div|center|details|p)>)", re.S
+)
+"""Indented text under one of these is its content, not code."""
 _OPTIONS = re.compile(r"(?:[ \t]*:[\w-]+:[^\n]*\n)*")
 _LABEL = re.compile(r"[ \t]*(?:\{#([\w:.-]+)\}|\(([\w:.-]+)\)(?=[ \t]*\n))|\s*:eqlabel:`([^`\n]+)`")
 _WORDY = re.compile(r"(?<!\S)(?:[A-Za-z]{3,}|or|to|is|of|at|in)[\s,.]|[\u3040-\u9fff]")
@@ -93,20 +97,20 @@ class _MarkdownScanner(Scanner):
             min(end, at) for at in accumulate((len(line) + 1 for line in text.split("\n")), initial=start)
         ]
         blocks: dict[int, Callable[[], int]] = {}
-        in_admonition = False
+        in_container = False
         for token in _block_parser().parse(text):
             if token.map is None:
                 continue
             span = Span(offsets[token.map[0]], offsets[token.map[1]])
             if token.type == "inline":
-                in_admonition = token.content.startswith(("!!!", "???", "===", ":::"))
+                in_container = _CONTAINER.match(token.content) is not None
             elif token.type == "heading_open" and not re.search(r"\$\$|\\\[|\\begin", self.source[span]):
                 blocks[span.start] = partial(self.heading, span, int(token.tag[1]))
             elif token.type == "fence":
                 last = token.map[0] + 1 + len(token.content.splitlines())
                 body = Span(offsets[token.map[0] + 1], offsets[min(last, token.map[1])])
                 blocks[span.start] = partial(self.fence, token, span, body, depth)
-            elif token.type == "code_block" and not in_admonition and not _is_indented_formula(token.content):
+            elif token.type == "code_block" and not in_container:
                 blocks[span.start] = partial(int, span.end)
         return blocks
 
@@ -196,8 +200,3 @@ class _MarkdownScanner(Scanner):
         if "`" in latex or not latex.strip():
             return False
         return "\\" in latex or (is_tight and not is_amount) or not _WORDY.search(latex)
-
-
-def _is_indented_formula(code: str) -> bool:
-    """Authors indent a display under an item or a `<div>`; no program starts like one."""
-    return code.lstrip().startswith(("$$\n", "$$ ", "$$\\", "\\[\n"))

@@ -164,7 +164,10 @@ class _Nester(Cursor):
 
     def prime(self, token: Token, font: str, atoms: list[Atom]) -> None:
         name = Atom("name", "′", token.start, token.end, (), "plain")
-        atoms.append(Atom("above", "", token.start, token.end, [[name]]))
+        # With no base, as in `X^{'}`, it is a superscript already.
+        atoms.append(
+            Atom("above", "", token.start, token.end, [[name]]) if atoms and atoms[-1].text != "′" else name
+        )
 
     # Commands with arguments
 
@@ -305,7 +308,9 @@ class _Nester(Cursor):
             self.raw()
         if token.text == r"\onslide" and self.peek() != "{":
             return
-        inside = self.argument(font)
+        inside = self.argument("italic" if token.text == r"\mathop" else font)
+        if token.text == self.peek() == r"\only" and not has(inside, "relation"):
+            inside = [Atom("bad", "it differs from slide to slide", token.start, self.end)]
         if token.text in known.BRACES and (self.accept("_") or self.accept("^")):
             self.argument(font)
         if token.text == r"\underline" and len(inside) == 1 and inside[0].role == "name":

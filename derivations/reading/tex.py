@@ -8,7 +8,7 @@ from pathlib import Path
 
 from derivations.errors import DerivationsError
 from derivations.reading.collecting import Collector
-from derivations.reading.decoding import MAX_FILE_BYTES, load_text, project_root
+from derivations.reading.decoding import MAX_FILE_BYTES, load_text, project_root, repository
 from derivations.reading.document import Source
 from derivations.reading.macros import DEFINERS, Macro
 from derivations.reading.scanning import CLOSERS, ENVIRONMENT, Scanner
@@ -36,7 +36,7 @@ _ROOT_COMMENT = re.compile(
     r"%\s*!\s*TEX\s+root\s*=\s*([^\n]+)|\\documentclass\[([^\[\]]+)\]\{subfiles\}", re.I
 )
 _CLASS = re.compile(r"^[^%\n]*\\documentclass(?![^\n]*\{subfiles\})", re.MULTILINE)
-_STARTS_DISPLAY = re.compile(rf"\s*(?:{ENVIRONMENT}|\\\[)")
+_STARTS_FORMULA = re.compile(rf"\s*(?:{ENVIRONMENT}|\\\[|\\ensuremath)")
 
 
 class Project:
@@ -86,7 +86,9 @@ def _is_inside(path: Path, root: Path) -> bool:
 
 def _parent_of(chapter: Path, text: str, collector: Collector) -> Path | None:
     """Find the document that inputs the chapter, and give the collector its macros."""
-    root, target = project_root(chapter), chapter.resolve()
+    target = chapter.resolve()
+    # With no repository to bound the search, a parent stands at most two folders up.
+    root = repository(chapter) or target.parents[:3][-1]
     named = [
         chapter.parent / found[found.lastindex or 0].strip() for found in _ROOT_COMMENT.finditer(text[:2000])
     ]
@@ -106,7 +108,7 @@ def _parent_of(chapter: Path, text: str, collector: Collector) -> Path | None:
             trial, project = Collector(collector.macros.fork()), Project(path)
             project.stop_at = target
             scan_macros(source, trial, project)
-            if project.stopped or path in named:
+            if project.stopped or (path in named and _is_inside(path, project_root(chapter))):
                 collector.macros, collector.macros_missing = trial.macros, trial.macros_missing
                 return path
     return None
@@ -185,15 +187,16 @@ class _TexScanner(Scanner):
             return opener.end()
         if name in _HEADINGS:
             self.collector.heading(_HEADINGS[name])
-        elif (macro := self.collector.macros.get(name)) and _STARTS_DISPLAY.match("".join(macro.body[:30])):
+        elif (macro := self.collector.macros.get(name)) and _STARTS_FORMULA.match("".join(macro.body[:30])):
             return self.abbreviated(opener, macro)
         self.collector.prose.append("\n" if name in (r"\item", r"\par") else "")
         return opener.end()
 
     def abbreviated(self, opener: re.Match[str], macro: Macro) -> int:
-        """A display that a macro opens: `\\be ... \\ee`, or `\\eq{...}`."""
+        """A formula that a macro opens: `\\be ... \\ee`, `\\eq{...}`, or one with `\\ensuremath`."""
+        is_inline = r"\ensuremath" in macro.body[:2]
         end = self.after_arguments(opener.end(), macro.arity)
-        if not macro.arity and not {r"\end", r"\]"} & set(macro.body):
+        if not is_inline and not macro.arity and not {r"\end", r"\]"} & set(macro.body):
             limit = end = self.paragraph_end(end)
             for found in re.compile(r"\\[A-Za-z]+").finditer(self.text, opener.end(), limit):
                 if (closer := self.collector.macros.get(found[0])) and {r"\end", r"\]"} & set(
@@ -202,7 +205,7 @@ class _TexScanner(Scanner):
                     end = found.end()
                     break
         span = Span(opener.start(), end)
-        self.collector.formula(self.source, span, span, display=True)
+        self.collector.formula(self.source, span, span, display=not is_inline)
         return end
 
     def after_arguments(self, at: int, count: int) -> int:

@@ -35,7 +35,8 @@ LETTERS = _spellings(r"""
     i \imath  j \jmath
 """)
 _OPERANDS = _spellings(r"""
-    ∂ \partial  ∇ \nabla  ∑ \sum  ∏ \prod  ∫ \int  ∞ \infty  ⊤ \top \intercal  ′ \prime  † \dagger \dag  % \%
+    ∂ \partial  ∇ \nabla \triangledown \bigtriangledown ▽  ∑ \sum  ∏ \prod  ∫ \int  ∞ \infty
+    ⊤ \top \intercal  ′ \prime  † \dagger \dag  % \%
 """)
 _FUNCTIONS = """log ln lg exp sin cos tan cot sec csc arcsin arccos arctan sinh cosh tanh coth det dim ker deg
     gcd arg min max inf sup lim liminf limsup Pr Re Im argmin argmax"""
@@ -105,9 +106,10 @@ INVISIBLE = {
     **dict.fromkeys(_commands("""displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber
         notag ! / - negthinspace negmedspace allowbreak displaybreak mathstrut strut hline relax middle qed
         qedhere square blacksquare Box checkmark tiny scriptsize footnotesize small normalsize large Large
-        LARGE huge Huge pause boldmath protect xspace centering noindent"""), 0),
+        LARGE huge Huge pause boldmath protect xspace centering noindent IEEEnonumber IEEEyesnumber
+        MoveEqLeft numberthis hfil"""), 0),
     **dict.fromkeys(_commands("""label tag phantom hphantom vphantom vspace color noalign cline ref eqref
-        footnote"""), 1),
+        footnote stepcounter refstepcounter"""), 1),
 }  # fmt: skip
 """Commands that add nothing to the mathematics, with the number of arguments that go with them."""
 WRAPPERS = {
