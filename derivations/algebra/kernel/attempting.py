@@ -67,7 +67,7 @@ class _Attempt:
             if self._proves():
                 used = [fact for fact in (*self.facts, *self.filled) if fact in self.space.used]
                 sizes = free_integers(self.difference) - self.space.ranged
-                taken = [need.condition for need in self._own_needs if not is_evident(need, sizes)]
+                taken = [need.condition() for need in self._own_needs if not is_evident(need, sizes)]
                 return tuple(dict.fromkeys([*used, *taken]))
         return None
 
@@ -87,7 +87,9 @@ class _Attempt:
 
     def _holds(self, zeros: Sequence[tuple[Term, Scope, Fact]]) -> bool:
         def lowered() -> tuple[list[Poly], list[Relation]]:
-            goals = [poly for poly, _ in premises.entries(self.difference) if poly]
+            entries = list(premises.entries(self.difference))
+            self.space.used.update(*(entry.sources for entry in entries))
+            goals = [entry.poly for entry in entries if entry.poly]
             return goals, [r for zero in zeros for r in premises.relations(*zero)] if goals else []
 
         goals, hypotheses = lowered()
@@ -162,10 +164,10 @@ class _Attempt:
     def _zeros(self, doubtful: set[tuple[str, int]]) -> Iterator[tuple[Term, Scope, Fact]]:
         """The terms that the facts make zero, but for those that marks on their families take care of."""
         symmetric = (Property.SYMMETRIC, Property.POSITIVE_DEFINITE)
-        for need, fact in self.stated:
+        for need, source in self.stated:
             usable = need.property in symmetric or doubtful.isdisjoint(free_families(need.subject))
-            if usable and not premises.mark(need, fact) and (zero := premises.as_zero(need)):
-                yield zero, need.scope, fact
+            if usable and not premises.mark(need, source) and (zero := premises.as_zero(need)):
+                yield zero, need.scope, source
         for fact in self.facts:
             match fact:
                 case Equation(t.Transpose(a), b) | Equation(a, t.Transpose(b)) if a == b:
@@ -178,12 +180,12 @@ class _Attempt:
         """An entry of each inverse that exists whatever the indices are."""
         invertible = (Property.INVERTIBLE, Property.POSITIVE_DEFINITE)
         found = {
-            (atom.bound, atom.argument): (atom, sources)
+            (atom.bound, atom.argument): (atom, used)
             for need, sources in self._premises(Ground.FORCED, Ground.ASSUMED)
             if need.property in invertible
             and len(set(need.subject.shape)) == 1
             and not need.subject.is_scalar
-            for entry, indices in premises.entries(t.Inverse(need.subject), need.scope)
+            for entry, indices, used in premises.entries(t.Inverse(need.subject), need.scope, sources)
             for atom in atoms_within(entry)
             if isinstance(atom, InverseEntry) and admissible(indices[: len(need.scope)], {})
             if self.space.limits.keys().isdisjoint(Det.of(atom.argument, bound=atom.bound).free)
@@ -196,10 +198,10 @@ class _Attempt:
             if (
                 need.ground is Ground.FILLED
                 and isinstance(need.subject, t.Count)
-                and not need.condition.every
+                and not need.condition().every
             ):
                 gap = need.subject.value
                 if not holds(gap) and not holds(gap.times(-1).plus(-1)):
-                    self.filled.append(need.condition)
-                    premises.constrain([gap], need.condition)
+                    self.filled.append(need.condition())
+                    premises.constrain([gap], need.condition())
         return bool(self.filled)

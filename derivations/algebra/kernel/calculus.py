@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
@@ -166,8 +166,7 @@ def _change(term: Term, target: t.Variable) -> Term:
 
     match term := _avoiding(term, free_integers(target)):
         case t.Variable():
-            deltas = lambda r, c: map(t.Delta, _subscripts(term, r, c), target.indices)  # noqa: E731
-            return tabulate(term.shape, lambda r, c: t.Multiply((as_term(1), *deltas(r, c))))
+            return tabulate(term.shape, partial(_deltas, term, target))
         case t.Multiply(factors):
             moving = (i for i, factor in enumerate(factors) if moves(factor))
             return t.Add(
@@ -198,6 +197,10 @@ def _change(term: Term, target: t.Variable) -> Term:
         case t.Diagonal() | t.Transpose() | t.Trace():
             return rebuild(term, change)
     raise NotImplementedError(type(term).__name__)
+
+
+def _deltas(view: t.Variable, target: t.Variable, row: Affine, column: Affine) -> Term:
+    return t.Multiply((as_term(1), *map(t.Delta, _subscripts(view, row, column), target.indices)))
 
 
 def _chained(function: Partial, position: int, change: Term) -> Term:

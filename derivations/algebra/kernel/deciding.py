@@ -204,19 +204,18 @@ def _by_induction(forms: Sequence[Poly], means: Means) -> bool:
     """It is zero at the least size, and does not change from any smaller size to the next."""
     totals = [atom for atom in forms[-1].atoms if isinstance(atom, Total) and _is_irregular(atom)]
     sizes = {name: None for total in totals for index in total.bound for name in limits(index)[1].symbols}
-    for size in sizes:
-        top = Affine.of(size)
-        least = next((Affine(n) for n in (2, 1, 0) if holds(top.plus(-n))), None)
-        for poly in dict.fromkeys(forms) if least else ():
-            index, step = free_index(least, top), Affine.of(free_index(least, top.plus(-1)))
-            if has_value(poly, {size: Affine.of(index)}):
-                general = substitute(poly, {size: Affine.of(index)})
-                first, this, following = (
-                    substitute(general, {index: n}) for n in (least, step, step.plus(1))
-                )
-                if vanishes(first, means) and vanishes(following - this, means):
-                    return True
-    return False
+    return any(_by_steps(poly, size, means) for size in sizes for poly in dict.fromkeys(forms))
+
+
+def _by_steps(poly: Poly, size: str, means: Means) -> bool:
+    top = Affine.of(size)
+    least = next((Affine(n) for n in (2, 1, 0) if holds(top.plus(-n))), top)
+    index, step = free_index(least, top), Affine.of(free_index(least, top.plus(-1)))
+    if least == top or not has_value(poly, {size: Affine.of(index)}):
+        return False
+    general = substitute(poly, {size: Affine.of(index)})
+    first, this, following = (substitute(general, {index: n}) for n in (least, step, step.plus(1)))
+    return vanishes(first, means) and vanishes(following - this, means)
 
 
 def _is_irregular(total: Total) -> bool:

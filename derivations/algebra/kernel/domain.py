@@ -42,7 +42,6 @@ class Need(NamedTuple):
     ground: Ground = Ground.FORCED
     scope: Scope = ()
 
-    @property
     def condition(self) -> Condition:
         every = (index for index, _, _ in self.scope if index in free_integers(self.subject))
         return Condition(self.property, self.subject, tuple(dict.fromkeys(every)))

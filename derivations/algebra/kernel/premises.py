@@ -12,13 +12,19 @@ from derivations.algebra.claims import Condition, Distinct, Equation, Fact, Prop
 from derivations.algebra.kernel.domain import SIGNS, Need, Scope
 from derivations.algebra.kernel.integers import UNBOUNDED, Values, free_index, holds
 from derivations.algebra.kernel.lowering import normal_form, square_factors
-from derivations.algebra.kernel.polynomials import Poly
 from derivations.algebra.kernel.quotients import numeric_content
 from derivations.algebra.kernel.relations import Relation
 from derivations.algebra.kernel.signs import Known, learn, signs
 from derivations.algebra.kernel.sums import written_out
 from derivations.algebra.kernel.variables import Mark, as_affine
-from derivations.algebra.kernel.workspace import Constraint, NoNormalFormError, Sources, current
+from derivations.algebra.kernel.workspace import (
+    NO_SOURCES,
+    Constraint,
+    NoNormalFormError,
+    Sources,
+    apart,
+    current,
+)
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import free_families
 
@@ -82,13 +88,15 @@ def _entered(scope: Scope) -> tuple[Values, tuple[str, ...]]:
     return values, tuple(indices)
 
 
-def entries(term: Term, scope: Scope = ()) -> Iterator[tuple[Poly, tuple[str, ...]]]:
-    """The normal form of each entry, or of a general one, with the indices that it holds for."""
+def entries(term: Term, scope: Scope = (), sources: Sources = NO_SOURCES) -> Iterator[Relation]:
+    """The normal form of each entry, or of a general one, with its indices and the facts that shaped it."""
     values, indices = _entered(scope)
     sizes = [size.substitute(values) for size in term.shape]
     axes = [written_out(ONE, size) or [Affine.of(free_index(ONE, size))] for size in sizes]
     for row, column in product(*axes):
-        yield normal_form(term, row, column, values), (*indices, *row.symbols, *column.symbols)
+        with apart() as used:
+            poly = normal_form(term, row, column, values)
+        yield Relation(poly, (*indices, *row.symbols, *column.symbols), sources | used)
 
 
 def mark(need: Need, source: Fact) -> bool:
@@ -109,8 +117,8 @@ def learn_signs(premises: Sequence[Premise]) -> None:
     found = []
     for need, sources in premises:
         for subject, kind in _signed(need):
-            for poly, indices in entries(subject, need.scope):
-                found.append(Known(poly, indices, SIGNS[kind], sources))
+            for poly, indices, used in entries(subject, need.scope, sources):
+                found.append(Known(poly, indices, SIGNS[kind], used))
                 learn(found[-1])
     # The sign of one factor may have come after that of the product.
     for known in found[:-1]:
@@ -118,8 +126,9 @@ def learn_signs(premises: Sequence[Premise]) -> None:
 
 
 def is_known(need: Need) -> bool:
-    wanted = ((entry, kind) for subject, kind in _signed(need) for entry, _ in entries(subject, need.scope))
-    return all(signs(entry) <= SIGNS[kind] for entry, kind in wanted)
+    found = [(entry, kind) for subject, kind in _signed(need) for entry in entries(subject, need.scope)]
+    current().used.update(*(entry.sources for entry, _ in found))
+    return all(signs(entry.poly) <= SIGNS[kind] for entry, kind in found)
 
 
 def _signed(need: Need) -> list[tuple[Term, Property]]:
@@ -184,5 +193,5 @@ def consequences(zero: Term) -> Iterator[Term]:
 
 
 def relations(zero: Term, scope: Scope, source: Fact) -> list[Relation]:
-    found = (entry for term in consequences(zero) for entry in entries(term, scope))
-    return [Relation(poly, indices, frozenset({source})) for poly, indices in found if poly]
+    found = (entries(term, scope, frozenset({source})) for term in consequences(zero))
+    return [relation for group in found for relation in group if relation.poly]

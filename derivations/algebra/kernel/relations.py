@@ -30,6 +30,7 @@ from derivations.algebra.kernel.workspace import (
     NO_SOURCES,
     NoNormalFormError,
     Sources,
+    apart,
     current,
     remembered,
     spend,
@@ -56,14 +57,14 @@ def multiple(relation: Relation, values: Values, factor: Poly, indices: Sequence
 def essential(relation: Relation) -> Relation:
     """Without denominators, repeated factors and factors that cannot be zero."""
     poly = numerator(relation.poly)
-    if poly and not indicators(poly):
-        bases = (
-            atom.argument if isinstance(atom, Abs) else content_of(atom) for atom, _ in factored(poly).factors
-        )
-        poly = multiplied(base for base in bases if not non_zero(base))
+    with apart() as used:
+        if poly and not indicators(poly):
+            atoms = [atom for atom, _ in factored(poly).factors]
+            bases = (atom.argument if isinstance(atom, Abs) else content_of(atom) for atom in atoms)
+            poly = multiplied(base for base in bases if not non_zero(base))
     if poly.value:
         raise NoNormalFormError("the facts contradict each other")
-    return relation._replace(poly=poly)
+    return Relation(poly, relation.indices, relation.sources | used)
 
 
 def of_inverse(atom: InverseEntry) -> tuple[Relation, ...]:

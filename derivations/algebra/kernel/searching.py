@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from heapq import heappop, heappush
 from itertools import count
+from math import ceil
 from typing import NamedTuple
 
 from derivations.algebra.affine import Affine
@@ -36,9 +37,11 @@ class _Flat(NamedTuple):
     factors: Monomial
 
     @property
-    def size(self) -> tuple[Rational, Rational]:
-        indexed = sum(abs(e) for atom, e in self.factors if atom.uses and not isinstance(atom, IsZero))
-        return indexed, sum(abs(e) for _, e in self.factors)
+    def size(self) -> tuple[int, int]:
+        """How many factors have subscripts, and how many there are."""
+        degrees = [(atom, ceil(max(exponent, -exponent))) for atom, exponent in self.factors]
+        indexed = sum(degree for atom, degree in degrees if atom.uses and not isinstance(atom, IsZero))
+        return indexed, sum(degree for _, degree in degrees)
 
 
 @remembered

@@ -34,6 +34,7 @@ from derivations.algebra.kernel.workspace import (
     NoNormalFormError,
     NoValueError,
     Sources,
+    apart,
     current,
     remembered,
 )
@@ -151,18 +152,26 @@ def learn(known: Known) -> None:
         if not of_number(known.poly.value) <= known.signs:
             raise NoValueError
         return
-    found = [known]
-    if not indicators(known.poly) and numerator(known.poly):
-        c, factors = factored(known.poly)
-        bases = [(content_of(atom), exponent) for atom, exponent in factors]
-        strict = 0 not in known.signs
-        found += [known._replace(poly=base, signs=NON_ZERO) for base, e in bases if strict or e < 0]
-        possible = [of_power(signs(base), e) - ({0} if strict else set()) for base, e in bases]
-        for position, (base, exponent) in enumerate(bases):
-            others = of_product([of_number(c), *possible[:position], *possible[position + 1 :]])
-            if exponent % 2 == 1 and others in (POSITIVE, NEGATIVE):
-                found.append(known._replace(poly=base, signs=of_product([others, known.signs])))
-    current().known += [item for item in dict.fromkeys(found) if item not in current().known]
+    with apart() as used:
+        factors = list(_of_factors(known.poly, known.signs))
+    found = [known, *(Known(base, known.indices, signs, known.sources | used) for base, signs in factors)]
+    old = {item[:3] for item in current().known}
+    current().known += [item for item in dict.fromkeys(found) if item[:3] not in old]
+
+
+def _of_factors(poly: Poly, whole: Signs) -> Iterator[tuple[Poly, Signs]]:
+    if indicators(poly) or not numerator(poly):
+        return
+    c, factors = factored(poly)
+    bases = [(content_of(atom), exponent) for atom, exponent in factors]
+    excluded = set() if 0 in whole else {0}
+    for position, (base, exponent) in enumerate(bases):
+        rest = (of_power(signs(other), e) - excluded for other, e in bases[:position] + bases[position + 1 :])
+        others = of_product([of_number(c), *rest]) if exponent % 2 == 1 and whole != NON_ZERO else ANY
+        if others in (POSITIVE, NEGATIVE):
+            yield base, of_product([others, whole])
+        if excluded or exponent < 0:
+            yield base, NON_ZERO
 
 
 def suppose(known: Known) -> None:

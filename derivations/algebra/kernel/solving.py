@@ -22,7 +22,7 @@ from derivations.algebra.kernel.relations import (
 )
 from derivations.algebra.kernel.searching import SHORTEN
 from derivations.algebra.kernel.variables import Element
-from derivations.algebra.kernel.workspace import NO_SOURCES, NoValueError, Sources, current
+from derivations.algebra.kernel.workspace import NO_SOURCES, NoValueError, Sources, apart, current
 
 _SEARCHES = (SHORTEN, 10_000), (8, 30_000)
 """The dearest chain of moves, and the work, of a quick search and then of a wide one."""
@@ -50,8 +50,10 @@ def follows(goal: Poly, hypotheses: Sequence[Relation], inverses: Mapping[Invers
 
 
 def _succeeds(trial: _Trial, means: Means) -> bool:
-    if success := vanishes(trial[0], means):
-        current().used |= trial[2]
+    with apart() as used:
+        success = vanishes(trial[0], means)
+    if success:
+        current().used |= used | trial[2]
     return success
 
 

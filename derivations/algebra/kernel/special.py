@@ -105,7 +105,7 @@ def gamma(argument: Poly, /) -> Poly:
     """Γ(z) = Γ(z + 1)/z holds wherever Γ(z) has a value, so arguments are only ever shifted up."""
     argument = cancelled(argument)
     if argument.value is not None and argument.value.denominator <= 2:
-        return _gamma_of_half(argument.value)
+        return _gamma_of_half(Fraction(argument.value))
     whole = floor(argument.terms.get((), 0))
     shift = greatest(("gamma", frozenset(type(atom) for atom in argument.atoms)), whole) - whole
     shift = shift if shift <= FEW else 0
@@ -113,16 +113,13 @@ def gamma(argument: Poly, /) -> Poly:
     return Gamma.of(argument + constant(shift)) ** 1 * below
 
 
-def _gamma_of_half(value: Rational) -> Poly:
-    start, result = (1, UNIT) if value.denominator == 1 else (_HALF, magnitude(pi(), _HALF))
+def _gamma_of_half(value: Fraction) -> Poly:
+    start, result = (Fraction(1), UNIT) if value.denominator == 1 else (_HALF, magnitude(pi(), _HALF))
     if value <= 0 and start == 1:
         raise NoValueError
     spend(int(abs(value)))
-    for step in range(int(value - start)):
-        result *= constant(start + step)
-    for step in range(int(start - value)):
-        result *= constant(1 / (value + step))
-    return result
+    rising = multiplied(constant(start + step) for step in range(int(value - start)))
+    return result * rising * multiplied(constant(1 / (value + step)) for step in range(int(start - value)))
 
 
 class Odd(Atom):

@@ -215,7 +215,8 @@ def opened(monomial: Monomial, index: str | None = None) -> tuple[tuple[str, ...
         return (), single(monomial)
     taken = reach(single(monomial).free)
     indices: list[str] = []
-    kept, bodies = [], []
+    kept = []
+    bodies: list[Poly] = []
     for atom, exponent in monomial:
         if isinstance(atom, Total) and exponent > 0 and index not in reach(atom.bound) - set(atom.bound):
             for _ in range(int(exponent)):

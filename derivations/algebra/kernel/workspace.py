@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -48,7 +48,7 @@ class Workspace:
     distinct: dict[Affine, Fact] = field(default_factory=dict)
     limits: dict[str, tuple[Affine, Affine]] = field(default_factory=dict)
     """The range of each index that the kernel made."""
-    anchors: dict[Hashable, int] = field(default_factory=dict)
+    anchors: dict[object, int] = field(default_factory=dict)
     stale: bool = False
     """Whether an anchor moved after it was used, so that equal terms may have come out differently."""
     marks: dict[tuple[str, int], list[Any]] = field(default_factory=dict)
@@ -56,9 +56,9 @@ class Workspace:
     learn: Callable[[], None] | None = None
     """Fills `known`. Most proofs never ask for a sign, so this waits for the first that does."""
     known: list[Any] = field(default_factory=list)
-    atoms: dict[Hashable, Any] = field(default_factory=dict)
-    numbers: dict[Hashable, int] = field(default_factory=dict)
-    memo: dict[Hashable, Any] = field(default_factory=dict)
+    atoms: dict[object, Any] = field(default_factory=dict)
+    numbers: dict[object, int] = field(default_factory=dict)
+    memo: dict[object, Any] = field(default_factory=dict)
     used: set[Fact] = field(default_factory=set)
 
 
@@ -88,6 +88,17 @@ def assuming(values: Iterable[Affine]) -> Iterator[None]:
         space.constraints, space.memo, space.learn, space.known = saved
 
 
+@contextmanager
+def apart() -> Iterator[set[Fact]]:
+    """Collect the facts used here for the caller to pass on, instead of charging them to the proof."""
+    space = current()
+    outer, space.used = space.used, set()
+    try:
+        yield space.used
+    finally:
+        space.used = outer
+
+
 def spend(work: int) -> None:
     space = current()
     space.work += work
@@ -95,13 +106,13 @@ def spend(work: int) -> None:
         raise OverBudgetError("the proof needs more work than its limit allows")
 
 
-def number(key: Hashable) -> int:
+def number(key: object) -> int:
     """Numbers keys as they come: an order that, unlike `hash`, is the same on every run."""
     numbers = current().numbers
     return numbers.setdefault(key, len(numbers))
 
 
-def greatest(key: Hashable, value: int) -> int:
+def greatest(key: object, value: int) -> int:
     """The greatest value yet asked for under this key."""
     space = current()
     if value > space.anchors.setdefault(key, value):
@@ -111,17 +122,26 @@ def greatest(key: Hashable, value: int) -> int:
 
 _Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
-_MISSING = object()
 
 
 def remembered(function: Callable[[*_Arguments], _Result]) -> Callable[[*_Arguments], _Result]:
+    """Keeps each result for the attempt, with the facts that it used."""
+
     @wraps(function)
     def cached(*arguments: *_Arguments) -> _Result:
-        memo, key = current().memo, (function, arguments)
-        result: _Result = memo.get(key, _MISSING)
-        if result is _MISSING:
+        space, key = current(), (function, arguments)
+        memo, outer = space.memo, space.used
+        entry: tuple[_Result, set[Fact]] | None = memo.get(key)
+        if entry is None:
             spend(2)
-            result = memo[key] = function(*arguments)
-        return result
+            space.used = set()
+            try:
+                entry = memo[key] = function(*arguments), space.used
+            finally:
+                outer |= space.used
+                space.used = outer
+        elif entry[1]:
+            outer |= entry[1]
+        return entry[0]
 
     return cached
