@@ -53,7 +53,7 @@ def _integer_places(expr: Any) -> Any:
             return expr.shape
         case sp.KroneckerDelta() | sp.Idx():
             return expr.args
-    return [expr] if expr.is_Symbol and expr.is_integer and expr.is_positive else []
+    return [expr] if expr.is_Symbol and expr.is_integer and expr.is_nonnegative else []
 
 
 def _fraction(number: Any) -> Fraction:
@@ -93,7 +93,9 @@ class Translator:
         if not symbol.is_Dummy:
             return str(symbol.name)
         if symbol not in self._dummies:
-            self._dummies[symbol] = unused_name(symbol.name.strip("_0123456789") or "i", self._taken)
+            self._dummies[symbol] = unused_name(
+                next((i for i in "ijklmn" if i not in self._taken), "i"), self._taken
+            )
             self._taken.add(self._dummies[symbol])
         return self._dummies[symbol]
 
@@ -185,6 +187,9 @@ class Translator:
                 )
             else:
                 above.append(self.term(factor))
+        if below and above and isinstance(first := above[0], t.Number) and first.value.denominator != 1:
+            above[:1] = [t.as_term(first.value.numerator)] * (first.value.numerator != 1)
+            below.insert(0, t.as_term(first.value.denominator))
         return _product(above) / _product(below) if below else _product(above)
 
     def _power(self, base: Any, exponent: Any) -> Term:
@@ -235,7 +240,7 @@ class Translator:
         return _product(factors or [t.Identity(base.shape.rows)])
 
     def _fresh_indices(self) -> list[str]:
-        return [self.name(sp.Dummy(letter)) for letter in "ij"]
+        return [self.name(sp.Dummy()), self.name(sp.Dummy())]
 
     def _slice(self, expr: Any) -> Term:
         matrix, top, left = (
@@ -319,6 +324,10 @@ class Translator:
             return matrix
         if type(body) in _FUNCTION_NAMES and len(body.args) == 1:
             return t.call(_FUNCTION_NAMES[type(body)], self._elementwise(expr, body.args[0]))
+        if not body.has(entry):
+            return t.Filled(self.term(body), *matrix.shape)
+        if body.is_Add:
+            return t.Add(tuple(self._elementwise(expr, addend) for addend in body.args))
         indices = self._fresh_indices()
         self._bound[entry] = self._entry(matrix, *map(Affine.of, indices))
         value = self.term(body)
@@ -327,8 +336,7 @@ class Translator:
 
 
 def _is_negative(expr: Any) -> bool:
-    leading = expr.args[0] if isinstance(expr, sp.Mul) else expr
-    return bool(leading.is_Number and leading < 0)
+    return _is_negative(expr.args[0]) if isinstance(expr, sp.Mul) else bool(expr.is_Number and expr < 0)
 
 
 def _subscripts(term: Term) -> Iterator[Affine]:

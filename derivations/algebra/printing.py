@@ -232,7 +232,7 @@ class _Printer:
             and body.body.is_scalar
             and body.variable.is_scalar == variable.is_scalar
         ):
-            body, variables = body.body, [body.variable, variable]
+            variables, body = [body.variable, variable], body.body
         operand, order, is_one = self.operand(body), len(variables), len(set(variables)) == 1
         if body.is_scalar and not variable.is_scalar and is_one:
             return _Text(self.signs.nabla(operand, self.show(variable).text, order), _Binding.OPEN)

@@ -171,7 +171,12 @@ class Script:
             for part in subterms(*self.terms)
             if isinstance(part, t.Sum | t.Product)
         )
-        return Range(name, ONE if is_limit or symbol is None or symbol.is_positive else Affine())
+        if is_limit or symbol is None or symbol.is_positive:
+            return Range(name, ONE)
+        # It goes as low as any delta that it meets could tell.
+        gaps = (part.left.minus(part.right) for part in subterms(*self.terms) if isinstance(part, t.Delta))
+        lowest = min((-abs(gap.constant) for gap in gaps if name in gap.symbols), default=0)
+        return Range(name, Affine(0 if symbol.is_nonnegative else lowest))
 
     def _places(self, *terms: Term) -> Iterator[tuple[Limits, Affine]]:
         """Each subscript with its limits; the variable of a derivative has the first say."""

@@ -15,7 +15,7 @@ from derivations.algebra.from_sympy import from_sympy
 from derivations.algebra.functions import FUNCTIONS
 from derivations.algebra.scripting import SYMPY_FUNCTIONS, elementwise, grad
 from derivations.algebra.terms import Term
-from derivations.algebra.walking import free_integers, substitute_integers, subterms, unused_name
+from derivations.algebra.walking import BINDERS, free_integers, substitute_integers, subterms, unused_name
 
 Symbols = Mapping[tuple[str, int], Any]
 
@@ -121,6 +121,8 @@ class _Writer:
                 return sp.ImmutableMatrix([[self.write(cell) for cell in row] for row in rows])
             case t.Block(rows):
                 return sp.BlockMatrix([[self._as_matrix(cell) for cell in row] for row in rows])
+            case t.Stack(index, _, t.Transpose(t.Stack(inner, _, body))) if body.is_scalar:
+                return self._table(term, index, inner, body)
             case t.Stack(index, _, body):
                 column = unused_name("j", free_integers(body) | {index})
                 return self._table(
@@ -144,9 +146,13 @@ class _Writer:
         return sp.ImmutableMatrix([[self.write(term)]]) if term.is_scalar else self.write(term)
 
     def _table(self, like: Term, row: str, column: str, entry: Term) -> Any:
-        indices = tuple(self.integer(Affine.of(index)) for index in (row, column))
-        entry = substitute_integers(entry, {index: Affine.of(index).plus(1) for index in (row, column)})
-        return sp.FunctionMatrix(*map(self.integer, like.shape), sp.Lambda(indices, self.write(entry)))
+        # A Lambda replaces its arguments blindly, so no sum inside may bind the same index.
+        taken = {part.index for part in subterms(entry) if isinstance(part, BINDERS)} | free_integers(like)
+        first = unused_name(row, taken)
+        indices = Affine.of(first), Affine.of(unused_name(column, taken | {first}))
+        entry = substitute_integers(entry, {row: indices[0].plus(1), column: indices[1].plus(1)})
+        formula = sp.Lambda(tuple(map(self.integer, indices)), self.write(entry))
+        return sp.FunctionMatrix(*map(self.integer, like.shape), formula)
 
     def _variable(self, variable: t.Variable) -> Any:
         name, rank = variable.family

@@ -12,10 +12,12 @@ from derivations.algebra.claims import Loss
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import children, free_integers, rebuild, substitute_integers, subterms
 from derivations.generating.building import (
+    built,
     divide,
     factored,
     multiply,
     negative,
+    rewritten,
     size,
     softmax_score,
     transposed,
@@ -25,8 +27,8 @@ from derivations.generating.entries import entry
 from derivations.generating.layout import Layout
 from derivations.generating.matrices import authors_form, is_listed, matrix_form, typical_entry
 
-# A part gets a name if one line repeats it this often, or if it is this long.
-_REPEATS, _LENGTH = 3, 20
+# A part gets a name if it is long, or if it is not short and one line repeats it this often.
+_SHORT, _LONG, _REPEATS = 6, 20, 3
 
 
 class Definition(NamedTuple):
@@ -60,10 +62,18 @@ class Abbreviations:
             if softmax_score(part) and self._named(part) is None:
                 self._name_entry("pqs", part)
         for part in subterms(loss.term):
-            is_long = isinstance(part, t.Add) and size(part) >= _LENGTH and layout.is_residual(entry(part))
-            if (letters := self._letters_for(part)) and self._named(part) is None:
-                if is_long or any(_count(part, self.fold(term, invent=False)) >= _REPEATS for term in shown):
-                    self._name_entry(letters, part)
+            if (
+                (letters := self._letters_for(part))
+                and self._named(part) is None
+                and self._is_a_burden(part, shown)
+            ):
+                self._name_entry(letters, part)
+
+    def _is_a_burden(self, part: Term, shown: Sequence[Term]) -> bool:
+        if isinstance(part, t.Add) and not _SHORT < size(part) < _LONG:
+            return size(part) >= _LONG
+        wanted = rewritten(part, built)
+        return any(_count(wanted, self.fold(term, invent=False)) >= _REPEATS for term in shown)
 
     def _letters_for(self, part: Term) -> str:
         if not part.is_scalar or not any(depends(part, parameter) for parameter in self.loss.parameters):
@@ -103,7 +113,7 @@ class Abbreviations:
         if not children(term) or isinstance(term, t.Derivative) or not self._patterns:
             return None
         scalar, axes = typical_entry(term, self.layout)
-        free, key = sorted(free_integers(scalar) - self.layout.sizes), self.layout.key(scalar)
+        free = sorted(free_integers(scalar) - self.layout.sizes)
         for name, value in self._patterns:
             if (
                 len(name.indices) != len(free)
@@ -115,7 +125,7 @@ class Abbreviations:
                 continue
             for order in permutations(map(Affine.of, free)):
                 renaming = dict(zip(map(str, name.indices), order, strict=True))
-                if self.layout.key(substitute_integers(value, renaming)) == key:
+                if self.layout.key(substitute_integers(value, renaming)) == self.layout.key(scalar):
                     found = matrix_form(t.Variable(name.name, order), axes, self.layout)
                     return None if is_listed(found) else found
         return None

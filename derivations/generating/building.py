@@ -73,8 +73,14 @@ def _as_powers(above: Iterable[Term], below: Iterable[Term]) -> tuple[list[Term]
                 case base:
                     exponent = Fraction(1)
             exponents[base] = exponents.get(base, Fraction()) + sign * exponent
-    items = exponents.items()
+    items = sorted(exponents.items(), key=lambda item: _has_call(item[0]))
     return [power(base, n) for base, n in items if n > 0], [power(base, -n) for base, n in items if n < 0]
+
+
+@lru_cache(maxsize=1 << 14)
+def _has_call(term: Term) -> bool:
+    """Such factors stand last: x exp(x) reads better than exp(x) x."""
+    return isinstance(term, t.Apply) or any(map(_has_call, children(term)))
 
 
 def softmax_score(term: Term) -> Term | None:
@@ -166,7 +172,7 @@ def power(base: Term, exponent: Term | int | Fraction) -> Term:
             return power(inner, first * value)
         case t.Apply("sqrt", (inner,)), t.Number(value) if value.denominator == 1:
             return power(inner, value / 2)
-        case t.Add(terms), t.Number(2) if all(factored(addend).number < 0 for addend in terms):
+        case t.Add(terms), t.Number(2) if factored(terms[0]).number < 0:
             return negative(base) ** 2
         case _, t.Number(value) if value < 0 and base.is_scalar:
             return divide(UNIT, power(base, -value))
@@ -201,24 +207,27 @@ def total(index: str, lower: Affine, upper: Affine, body: Term) -> Term:
 
 
 def remade(term: Term, on_child: Callable[[Term], Term]) -> Term:
-    """The term with its children mapped, and what that leaves trivial left out."""
+    """The term with its children mapped. If none changes, it stays as it was written."""
     changed = rebuild(term, on_child)
-    match changed:
+    return term if changed is term and not isinstance(term, t.Delta) else built(changed)
+
+
+def built(term: Term) -> Term:
+    """The same node from these constructors."""
+    match term:
         case t.Delta(left, right) if not left.minus(right).symbols:
             return t.as_term(int(left == right))
-        case _ if changed is term:
-            return term
         case t.Add(terms):
             return add(*terms)
         case t.Multiply() | t.Divide():
-            return multiply(changed)
+            return multiply(term)
         case t.Power(base, exponent):
             return power(base, exponent)
         case t.Transpose(matrix):
             return transposed(matrix)
         case t.Sum(index, lower, upper, body):
             return total(index, lower, upper, body)
-    return changed
+    return term
 
 
 def rewritten(term: Term, rule: Callable[[Term], Term | None]) -> Term:

@@ -115,9 +115,16 @@ def _of_quotient(term: Term, slope: Slope, varies: Callable[[Term], bool]) -> Te
     if not below:
         parts = (multiply(*above[:at], *above[at + 1 :], slope(factor)) for at, factor in enumerate(above))
         return multiply(constant.term, add(*parts))
+    if not above and len(below) == 1:
+        return multiply(constant.term, differentiated(_reciprocal(*below), slope, varies))
     top, bottom = multiply(UNIT, *above), multiply(*below)
     numerator = add(multiply(bottom, slope(top)), multiply(_MINUS, top, slope(bottom)))
     return multiply(constant.term, divide(numerator, power(bottom, 2)))
+
+
+def _reciprocal(term: Term) -> Term:
+    base, exponent = (term.base, term.exponent) if isinstance(term, t.Power) else (term, UNIT)
+    return base ** negative(exponent)
 
 
 def differential(

@@ -22,7 +22,7 @@ from derivations.generating.building import (
 from derivations.generating.calculus import depends, differential, softmax_mean
 from derivations.generating.entries import entry, sifted
 from derivations.generating.layout import Layout
-from derivations.generating.matrices import authors_form
+from derivations.generating.matrices import authors_form, matrix_form
 from derivations.generating.tidying import tidied
 
 _NOT_NEGATIVE = (Property.POSITIVE, Property.NON_NEGATIVE, Property.NATURAL, Property.BINARY)
@@ -61,7 +61,9 @@ def curvatures(loss: Term, directions: Mapping[t.Variable, t.Variable], layout: 
 
     for between in (lambda slope: slope, lambda slope: tidied(slope, layout)):
         raw = sifted(second(entry(loss), between), layout.ranges)
-        yield from (authors_form(form, (), layout) for form in (tidied(raw, layout), raw))
+        for form in (tidied(raw, layout), raw):
+            yield authors_form(form, (), layout)
+            yield matrix_form(form, (), layout, {size for parameter in directions for size in parameter.axes})
 
 
 def provisos(term: Term, parameters: Sequence[t.Variable], layout: Layout) -> list[t.Variable] | None:

@@ -16,7 +16,7 @@ from derivations.algebra.printing import plain
 from derivations.algebra.terms import Term, Variable
 from derivations.errors import DerivationsError
 from derivations.generating.calculus import depends
-from derivations.generating.entries import substituted
+from derivations.generating.entries import entry, substituted
 from derivations.generating.sympy_losses import Vocabulary, loss_from_sympy
 from derivations.generating.working import Line, Working
 
@@ -45,7 +45,9 @@ class Derivation:
     @property
     def gradient(self) -> Any:
         """A SymPy expression; with several parameters, a mapping of them."""
-        return self._by_parameter(zip(self._names, self.gradients, strict=True))
+        entries = (self.vocabulary.subscripts.get(parameter.name) for parameter in self.loss.parameters)
+        terms = (entry(term, *at) if at else term for term, at in zip(self.gradients, entries, strict=True))
+        return self._by_parameter(zip(self._names, terms, strict=True))
 
     @property
     def hessian(self) -> Any:
@@ -144,9 +146,8 @@ class Derivation:
         return str(self._write(parameter)) if parameter.indices else parameter.name
 
     def _write(self, term: Term) -> Any:
-        return self.vocabulary.with_matrices_of(
-            [self.loss.term, *self.loss.parameters, *self.gradients]
-        ).write(term)
+        shaped = [self.loss.term, *self.loss.parameters, *self.gradients]
+        return self.vocabulary.with_matrices_of(shaped).write(term, self.working.layout)
 
     def _by_parameter(self, terms: Iterable[tuple[Any, Term]]) -> Any:
         results = ByParameter((key, self._write(term)) for key, term in terms)

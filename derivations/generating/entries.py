@@ -15,6 +15,7 @@ from derivations.algebra.walking import (
     BINDERS,
     free_families,
     free_integers,
+    rebuild,
     substitute_integers,
     subterms,
     unused_name,
@@ -24,6 +25,7 @@ from derivations.generating.building import (
     ZERO,
     add,
     addends,
+    built,
     divide,
     factored,
     multiply,
@@ -51,7 +53,7 @@ def over(size: Affine, body: Callable[[Affine], Term], *beside: Term | Affine) -
 
 
 def delta(left: Affine, right: Affine) -> Term:
-    return remade(t.Delta(left, right), entry)
+    return built(t.Delta(left, right))
 
 
 def _unbound(term: t.Sum | t.Product | t.Stack, taken: set[str]) -> tuple[str, Term]:
@@ -88,7 +90,7 @@ def entry(term: Term, row: Affine = ONE, column: Affine = ONE) -> Term:
         case t.Let(variable, value, body):
             return entry(substituted(body, variable, value), row, column)
         case t.Add() | t.Divide() | t.Power() | t.Apply() | t.Product() | t.Unknown():
-            return remade(term, lambda child: entry(child, row, column))
+            return built(rebuild(term, lambda child: entry(child, row, column)))
     return _entry_of_matrix(term, row, column)
 
 

@@ -168,7 +168,7 @@ class _Rules:
                     if not below
                     else "quotient rule"
                     if above
-                    else "derivative of a reciprocal"
+                    else "chain rule for a reciprocal"
                 )
             case t.Power(_, exponent):
                 return f"chain rule for {'the square' if exponent == t.as_term(2) else 'a power'}"

@@ -21,13 +21,14 @@ from derivations.generating.building import (
     is_zero,
     multiply,
     negative,
+    rewritten,
     size,
     total,
 )
 from derivations.generating.calculus import depends
 from derivations.generating.entries import substituted
 from derivations.generating.layout import Layout
-from derivations.generating.matrices import Axes, authors_form, is_listed, matrix_form
+from derivations.generating.matrices import Axes, authors_form, is_listed, matrix_form, typical_entry
 from derivations.generating.rules import directly
 from derivations.generating.tidying import Letters, tidied
 
@@ -41,6 +42,16 @@ class Root(NamedTuple):
     """The solved parameter that was put into the loss first."""
 
 
+def is_entangled(gradient: Term, parameters: Sequence[t.Variable], layout: Layout) -> bool:
+    """Whether a parameter shares a function or a divisor with the data of one row, and so cannot be got out."""
+    for part in subterms(typical_entry(gradient, layout)[0]):
+        match part:
+            case t.Apply(_, (inner, *_)) | t.Divide(_, inner) | t.Power(_, inner):
+                if free_integers(inner) - layout.sizes and any(depends(inner, p) for p in parameters):
+                    return True
+    return False
+
+
 def roots(loss: Term, parameters: Sequence[t.Variable], layout: Layout) -> list[Root] | None:
     """Each value is in terms of the data and of the parameters before it."""
     if not parameters:
@@ -49,7 +60,8 @@ def roots(loss: Term, parameters: Sequence[t.Variable], layout: Layout) -> list[
     found = _decoupled(list(alone.values()), parameters)
     # With the best intercept in the loss, the slope meets only centred sums, which keep their digits.
     for root in sorted(
-        (root for root in alone.values() if root and root.parameter.is_scalar), key=lambda r: size(r.value)
+        (root for root in alone.values() if root and root.parameter.is_scalar),
+        key=lambda r: size(r.system.left if r.system else r.value),
     ):
         if found is None and root.system:
             profile = substituted(loss, root.parameter, root.value)
@@ -138,7 +150,15 @@ def _common_scale(slope: Term) -> Term:
 
 
 def _scaled(term: Term, scale: Term, layout: Layout) -> Term:
-    return tidied(add(*(divide(addend, scale) for addend in addends(term))), layout)
+    return tidied(rewritten(add(*(divide(addend, scale) for addend in addends(term))), _mean_last), layout)
+
+
+def _mean_last(term: Term) -> Term | None:
+    """x̄ − xᵢ is −(xᵢ − x̄)."""
+    match term:
+        case t.Add((mean, t.Multiply((t.Number(-1), t.Variable() as data)))) if factored(mean).below:
+            return multiply(t.as_term(-1), add(data, negative(mean)))
+    return None
 
 
 def _arranged(scalar: Term, axes: Axes, layout: Layout) -> Term:

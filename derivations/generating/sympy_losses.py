@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sympy as sp
@@ -15,9 +15,11 @@ from derivations.algebra.scripting import expression
 from derivations.algebra.sympy_claims import Script
 from derivations.algebra.terms import Term
 from derivations.algebra.to_sympy import Symbols, matrix_symbols, to_sympy
-from derivations.algebra.walking import free_integers, subterms, unused_name
+from derivations.algebra.walking import subterms, unused_name
 from derivations.errors import DerivationsError
-from derivations.generating.entries import entry
+from derivations.generating.entries import sifted
+from derivations.generating.layout import Layout
+from derivations.generating.matrices import typical_entry
 
 
 @dataclass(frozen=True)
@@ -26,24 +28,25 @@ class Vocabulary:
 
     symbols: Symbols = field(default_factory=dict)
     first_index: int = 1
+    subscripts: Mapping[str, tuple[Affine, ...]] = field(default_factory=dict)
+    """Of each parameter that was named by a typical entry, such as `w[k]`."""
 
-    def write(self, term: Term) -> Any:
+    def write(self, term: Term, layout: Layout) -> Any:
         """An array over `IndexedBase` data is a `FunctionMatrix` of its entries."""
-        views = (part for part in subterms(term) if isinstance(part, t.Variable) and part.axes)
-        if any(isinstance(self.symbols.get(view.family), sp.IndexedBase) for view in views):
-            taken = {*free_integers(term), *(name for name, _ in self.symbols)}
-            indices = [unused_name(letter, taken) for letter in "kl"]
-            axes = list(zip(indices, term.shape, strict=True))[
-                : 2 if term.shape.columns != ONE else int(not term.is_scalar)
-            ]
-            term = t.tabulated(entry(term, *map(Affine.of, indices)), axes)
-        return to_sympy(term, self.symbols, self.first_index)
+        parts = list(subterms(term))
+        views = (part for part in parts if isinstance(part, t.Variable) and part.axes)
+        is_indexed = any(isinstance(self.symbols.get(view.family), sp.IndexedBase) for view in views)
+        if is_indexed and not any(isinstance(part, t.Inverse) for part in parts):
+            scalar, axes = typical_entry(term, layout)
+            running = axes if term.shape.columns != ONE else axes[: int(not term.is_scalar)]
+            term = t.tabulated(sifted(scalar, layout.ranges), running)
+        return to_sympy(layout.relettered(term), self.symbols, self.first_index)
 
     def with_matrices_of(self, terms: Iterable[Term]) -> Vocabulary:
-        return Vocabulary({**matrix_symbols(*terms, symbols=self.symbols), **self.symbols}, self.first_index)
+        return replace(self, symbols={**matrix_symbols(*terms, symbols=self.symbols), **self.symbols})
 
 
-def loss_from_sympy(expr: Any, wrt: Iterable[Any], given: Any) -> tuple[Loss, Vocabulary]:
+def loss_from_sympy(expr: Any, wrt: Sequence[Any], given: Any) -> tuple[Loss, Vocabulary]:
     expr, name = expression(expr), "L"
     if isinstance(expr, sp.Eq) and expr.lhs.is_Symbol:
         expr, name = expr.rhs, expr.lhs.name
@@ -63,14 +66,21 @@ def loss_from_sympy(expr: Any, wrt: Iterable[Any], given: Any) -> tuple[Loss, Vo
         if len(name) > 1 and sp.latex(sp.Symbol(name))[0] == "\\"
     }
     name = unused_name(name, {name for name, _ in symbols})
-    return Loss(name, term, parameters, script.facts(), {name: name} | spellings), Vocabulary(
-        symbols, first_index
-    )
+    typical = [symbol for symbol in wrt if _is_typical(symbol)]
+    subscripts = {
+        s.base.name: tuple(script.translator.affine(i + 1 - first_index) for i in s.indices) for s in typical
+    }
+    loss = Loss(name, term, parameters, script.facts(), {name: name} | spellings)
+    return loss, Vocabulary(symbols, first_index, subscripts)
+
+
+def _is_typical(symbol: Any) -> bool:
+    return isinstance(symbol, sp.Indexed) and not all(index.is_Integer for index in symbol.indices)
 
 
 def _parameter(symbol: Any, script: Script) -> t.Variable:
     known: Mapping[tuple[str, int], Any] = script.translator.symbols
-    if isinstance(symbol, sp.Indexed) and not all(index.is_Integer for index in symbol.indices):
+    if _is_typical(symbol):
         symbol = symbol.base
     base = symbol.base if isinstance(symbol, sp.Indexed) else symbol
     families = [

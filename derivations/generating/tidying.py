@@ -188,7 +188,9 @@ def _with_sign_inside(term: Term, layout: Layout) -> Term:
         """Minus the part, by turning one difference round."""
         found = factored(part)
         match part:
-            case t.Add(terms) if not layout.is_residual(part) and any(factored(a).number < 0 for a in terms):
+            case t.Add(terms) if any(
+                factored(a).number < 0 for a in terms[: 1 if layout.is_residual(part) else None]
+            ):
                 return negative(part)
             case t.Sum(index, lower, upper, body) if inner := flipped(body):
                 return t.Sum(index, lower, upper, inner)

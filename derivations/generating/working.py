@@ -15,7 +15,7 @@ from derivations.algebra.terms import Term
 from derivations.algebra.walking import free_integers, subterms
 from derivations.errors import DerivationsError
 from derivations.generating import convexity, rules, solving
-from derivations.generating.building import add, multiply, power, transposed
+from derivations.generating.building import add, built, multiply, power, rewritten, transposed
 from derivations.generating.entries import entry
 from derivations.generating.layout import Layout
 from derivations.generating.matrices import Axis, authors_form, is_listed, matrix_form
@@ -140,7 +140,7 @@ class Working:
         """The loss, ready to differentiate."""
         term = result(self.rewriting) if self.rewriting else self.loss.term
         require_smooth(term, self.loss)
-        return term
+        return rewritten(term, built)
 
     @cached_property
     def first(self) -> dict[t.Variable, Chain]:
@@ -245,6 +245,8 @@ class Working:
     def solution(self) -> tuple[list[solving.Root], Chain] | None:
         """The roots, and the equations that lead to them, each of which follows from those before."""
         unknowns = [view for p, views in self.views.items() for view in (views if len(views) > 1 else [p])]
+        if any(solving.is_entangled(equation.left, unknowns, self.layout) for equation in self.posed):
+            return None
         roots = solving.roots(self.term, unknowns, self.layout)
         if not roots:
             return None
@@ -259,6 +261,17 @@ class Working:
 
     @cached_property
     def convexity(self) -> Convexity | None:
+        # Among many parameters, one whose own curvature has no evident sign spares a long search.
+        own = (
+            result(self.second[view, view])
+            for view in self._rows
+            if view.is_scalar and not free_integers(view)
+        )
+        is_long = len(self._rows) > _MOST_WORKED_IN_FULL
+        if is_long and any(
+            convexity.provisos(term, self.loss.parameters, self.layout) is None for term in own
+        ):
+            return None
         names = {
             p.name: self.layout.new_name("uhdg" if not p.family[1] else "vdhu" if p.family[1] == 1 else "VUD")
             for p in self.loss.parameters

@@ -1,0 +1,165 @@
+"""The symbols of a note: how each is spelt, and the sentences that introduce it before its first use."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from derivations.algebra import terms as t
+from derivations.algebra.affine import ONE, Affine
+from derivations.algebra.claims import Condition, Distinct, Equation, Fact, Loss, Property, Range
+from derivations.algebra.printing import latex
+from derivations.algebra.terms import Term
+from derivations.algebra.walking import free_families, subterms
+from derivations.generating.abbreviating import Abbreviations
+from derivations.generating.layout import Layout
+
+_AS_MATHS = {
+    Property.POSITIVE: "> 0",
+    Property.NON_NEGATIVE: r"\ge 0",
+    Property.NON_ZERO: r"\ne 0",
+    Property.BINARY: r"\in \{0, 1\}",
+    Property.SIGNS: r"\in \{-1, 1\}",
+    Property.NATURAL: r"\in \mathbb{N}",
+}
+_LATIN_LETTER = re.compile(r"(?<![\\A-Za-z])[A-Za-z](?![A-Za-z])")
+_BOLD = re.compile(r"\\(mathbf|boldsymbol|bm)\b")
+
+
+def listed(items: Iterable[str]) -> str:
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def display(rows: Sequence[str]) -> str:
+    if len(rows) == 1 and "&&" not in rows[0]:
+        return f"$$\n{rows[0].replace('&=', '=')}\n$$"
+    return "$$\n\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}\n$$"
+
+
+def _views(*terms: Term) -> list[t.Variable]:
+    return [part for part in subterms(*terms) if isinstance(part, t.Variable)]
+
+
+class Glossary:
+    def __init__(self, loss: Loss, layout: Layout, names: Abbreviations) -> None:
+        self.loss, self.layout, self.names = loss, layout, names
+        self.spellings = dict(loss.spellings)
+        self._met: set[object] = set()
+
+    def tex(self, term: Term) -> str:
+        for part in subterms(term):
+            if isinstance(part, t.Variable) and part.family[1]:
+                self.spellings.setdefault(f"{part.name}[{len(part.indices)}]", self._spelling(part))
+            elif _is_sigmoid(part) and "sigmoid" not in self.spellings:
+                self.spellings["sigmoid"] = latex(t.Variable(self.layout.new_name("σgsh")))
+        return latex(term, self.spellings)
+
+    def maths(self, term: Term) -> str:
+        return f"${self.tex(term)}$"
+
+    def _spelling(self, view: t.Variable) -> str:
+        """Where the author gives none: a matrix is a capital, and its row is bold and in lower case."""
+        written = {len(other.indices) for other in _views(self.loss.term) if other.family == view.family}
+        if view.name in self.loss.spellings and len(view.indices) == min(written, default=0):
+            return self.loss.spellings[view.name]
+        letter = latex(t.Variable(view.name))
+        if view.family[1] == 2 and view.axes and view.name.swapcase() not in self.layout.names:
+            letter = _LATIN_LETTER.sub(
+                lambda found: found[0].lower() if view.indices else found[0].upper(), letter, 1
+            )
+        fonts = [found[0] for spelling in self.loss.spellings.values() if (found := _BOLD.match(spelling))]
+        if not view.axes or not (fonts or view.indices):
+            return letter
+        font = next(iter(fonts), r"\mathbf") if _LATIN_LETTER.search(letter) else r"\boldsymbol"
+        return f"{font}{{{letter}}}"
+
+    def fact(self, fact: Fact) -> str:
+        match fact:
+            case Condition(property_, subject) if property_ in _AS_MATHS:
+                return f"${self.tex(subject)} {_AS_MATHS[property_]}$"
+            case Condition(property_, subject):
+                return f"{self.maths(subject)} {property_}"
+            case Equation(left, right):
+                return f"${self.tex(left)} = {self.tex(right)}$"
+            case Range(symbol, lower, upper):
+                limits = (lower, Affine.of(symbol)) if upper is None else (lower, Affine.of(symbol), upper)
+                return "$" + r" \le ".join(self.tex(t.Count(limit)) for limit in limits) + "$"
+        assert isinstance(fact, Distinct)
+        return rf"${self.tex(t.Count(fact.left))} \ne {self.tex(t.Count(fact.right))}$"
+
+    def _is_new(self, thing: object) -> bool:
+        is_new = thing not in self._met
+        self._met.add(thing)
+        return is_new
+
+    def introductions(self, terms: Sequence[Term]) -> Iterator[str]:
+        """Paragraphs on the shapes, short names and signs that the terms are the first to use."""
+        definitions = list(self._definitions(terms))
+        used = [*terms, *(value for _, value in definitions)]
+        rows = [f"{self.tex(name)} &= {self.tex(value)}" for name, value in definitions]
+        if any(map(_is_sigmoid, subterms(*used))) and self._is_new("sigmoid"):
+            argument = t.Variable(self.layout.new_name("tzsu"))
+            value = 1 / (1 + t.call("exp", -argument))
+            rows.insert(0, f"{self.tex(t.call('sigmoid', argument))} &= {self.tex(value)}")
+        just_named = {name.name for name, _ in definitions}
+        arrays = [view for view in _views(*used) if view.axes and view not in dict(self.names.definitions)]
+        before = [*self._shapes(view for view in arrays if view.name not in just_named), *self._signs(used)]
+        if before or rows:
+            yield " ".join(before + ["Write"] * bool(rows))
+        if rows:
+            yield display(rows)
+        yield from self._shapes(view for view in arrays if view.name in just_named)
+
+    def _definitions(self, terms: Iterable[Term]) -> Iterator[tuple[t.Variable, Term]]:
+        """Each before those that use it."""
+        families = frozenset[tuple[str, int]]().union(*map(free_families, terms))
+        for name, value in self.names.definitions:
+            if name.family in families and self._is_new(name.family):
+                folded = self.names.fold(value, but=name)
+                yield from self._definitions([folded])
+                yield name, folded
+
+    def _shapes(self, views: Iterable[t.Variable]) -> Iterator[str]:
+        phrases = []
+        for view in views:
+            if self._is_new((view.family, view.axes)):
+                sizes = r" \times ".join(self.tex(t.Count(size)) for size in view.axes)
+                phrases.append(rf"${self.tex(view)} \in \mathbb{{R}}^{{{sizes}}}${self._made_of(view)}")
+        if phrases:
+            yield f"Let {listed(phrases)}."
+
+    def _made_of(self, view: t.Variable) -> str:
+        """How an array is put together from the rows or entries that the loss names."""
+        known = _views(self.loss.term, *(name for name, _ in self.names.definitions))
+        parts = [
+            part for part in known if part.family == view.family and len(part.indices) > len(view.indices)
+        ]
+        if not parts or not all(index.symbols for index in parts[0].indices):
+            return ""
+        part = min(parts, key=lambda part: len(part.indices))
+        return (
+            f" with rows {self.maths(t.Transpose(part))}"
+            if part.axes
+            else f" with entries {self.maths(part)}"
+        )
+
+    def _signs(self, terms: Sequence[Term]) -> Iterator[str]:
+        phrases = []
+        for part in subterms(*terms):
+            match part:
+                case t.Filled(value, rows, columns) if value != t.zero() and self._is_new("ones"):
+                    ones = t.Filled(t.as_term(1), columns if rows == ONE else rows)
+                    phrases.append(f"{self.maths(ones)} is a vector of ones")
+                case t.Identity() if self._is_new("identity"):
+                    phrases.append(f"{self.maths(part)} is the identity matrix")
+                case t.Delta() if self._is_new("delta"):
+                    phrases.append(f"{self.maths(part)} is the Kronecker delta")
+                case t.Apply("multiply") if self._is_new("multiply"):
+                    phrases.append("⊙ multiplies entry by entry")
+        if phrases:
+            yield f"Here {listed(phrases)}."
+
+
+def _is_sigmoid(term: Term) -> bool:
+    return isinstance(term, t.Apply) and term.function == "sigmoid"
