@@ -8,10 +8,7 @@ Shapes: w[M], X[N, M], y[N].
 Every formula was proved, for all sizes, wherever the loss has a value.
 
 Assumptions:
-- 1 − σ(Xᵢᵀw) is positive for every i
 - 1 − σ(Xᵢᵀw) is positive
-- 1 − σ(Xᵢᵀw) is not zero for every i
-- 1 − σ(Xᵢᵀw) is not zero
 """
 
 import numpy as np
@@ -24,7 +21,7 @@ def loss(w: engine.Data, X: engine.Data, y: engine.Data) -> float:
     """The value of the loss."""
     w, X, y = engine.shaped("w[M], X[N, M], y[N]", w, X, y)
     scores = X @ w
-    return float(np.sum((1 - y) * np.logaddexp(0, scores) + np.logaddexp(0, -scores) * y))
+    return float(np.sum((1 - y) * np.logaddexp(0, scores) + y * np.logaddexp(0, -scores)))
 
 
 def gradient(w: engine.Data, X: engine.Data, y: engine.Data) -> engine.Array:
@@ -72,7 +69,7 @@ def _curvature(score: engine.Array, y: engine.Array, *, lam: float) -> engine.Va
 
 def _penalty(w: engine.Array, *, lam: float) -> tuple[engine.Values, engine.Values, engine.Values]:
     """The rest of the loss, its gradient, and its Hessian or the diagonal of that."""
-    return (lam * (w @ w), 2 * lam * w, 2 * lam)
+    return lam * (w @ w), 2 * lam * w, 2 * lam
 
 
 def _mean(score: engine.Array) -> engine.Values:

@@ -18,7 +18,7 @@ def loss(w: engine.Data, X: engine.Data, y: engine.Data) -> float:
     """The value of the loss."""
     w, X, y = engine.shaped("w[M], X[N, M], y[N]", w, X, y)
     scores = X @ w
-    return float(np.sum(np.exp(scores) - scores * y))
+    return float(np.sum(np.exp(scores) - y * scores))
 
 
 def gradient(w: engine.Data, X: engine.Data, y: engine.Data) -> engine.Array:
@@ -64,7 +64,7 @@ def _curvature(score: engine.Array, y: engine.Array, *, lam: float) -> engine.Va
 
 def _penalty(w: engine.Array, *, lam: float) -> tuple[engine.Values, engine.Values, engine.Values]:
     """The rest of the loss, its gradient, and its Hessian or the diagonal of that."""
-    return (lam * (w @ w), 2 * lam * w, 2 * lam)
+    return lam * (w @ w), 2 * lam * w, 2 * lam
 
 
 def _mean(score: engine.Array) -> engine.Values:

@@ -61,7 +61,7 @@ def _curvature(score: engine.Array, y: engine.Array, *, lam: float) -> engine.Va
 
 def _penalty(w: engine.Array, *, lam: float) -> tuple[engine.Values, engine.Values, engine.Values]:
     """The rest of the loss, its gradient, and its Hessian or the diagonal of that."""
-    return (lam * (w @ w), 2 * lam * w, 2 * lam)
+    return lam * (w @ w), 2 * lam * w, 2 * lam
 
 
 LOSS = engine.Loss(

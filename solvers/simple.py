@@ -27,7 +27,7 @@ def gradient(a: float, b: float, x: engine.Data, y: engine.Data) -> tuple[float,
     """The derivatives of the loss by a, b."""
     a, b, x, y = engine.shaped("a, b, x[N], y[N]", a, b, x, y)
     residual = y - a * x - b
-    return (float(-2 * (x @ residual)), float(-2 * np.sum(residual)))
+    return float(-2 * (x @ residual)), float(-2 * np.sum(residual))
 
 
 def hessian(a: float, b: float, x: engine.Data, y: engine.Data) -> engine.Array:
@@ -42,7 +42,7 @@ def closed_form(x: engine.Data, y: engine.Data) -> tuple[float, float]:
     x, y = engine.shaped("x[N], y[N]", x, y)
     x_minus_mean_x = x - np.mean(x)
     a = float(x_minus_mean_x @ (y - np.mean(y)) / (x_minus_mean_x @ x_minus_mean_x))
-    b = float(np.mean(y - a * x))
+    b = float(np.mean(y) - a * np.mean(x))
     return a, b
 
 

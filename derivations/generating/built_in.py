@@ -9,9 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from derivations.algebra.terms import Stack
+from derivations.generating.code.fitting import ByRows, by_name, table
 from derivations.generating.code.formulas import Formulas
 from derivations.generating.code.naming import prose
-from derivations.generating.code.writing import Writer, define, table
+from derivations.generating.code.writing import Writer, define
 from derivations.generating.deriving import derive
 from derivations.generating.models import MODELS, NOT_NEGATIVE, PENALTY, Model, N
 from derivations.generating.modules import assemble, formatted, require_ours
@@ -37,20 +38,26 @@ def descend(
 
 def source(model: Model) -> str:
     derivation = derive(model.loss)
-    writer = fitted = Writer(Formulas(model.loss))
+    writer = Writer(Formulas(model.loss))
     parts = writer.derivatives(derivation.gradients)
     parts.append(writer.closed_form(derivation.solutions) if derivation.solutions else _DESCEND)
-    if "lam" in model.options and "lam" not in writer.vocabulary.arrays:
-        fitted = Writer(Formulas(replace(model.loss, term=model.loss.term + PENALTY, facts=(NOT_NEGATIVE,))))
+    fitter = _fitter(model, writer)
     fields = {}
     if model.normaliser is not None:
-        formula = fitted.formulas.log_likelihood(fitted.rows, Stack("i", N, model.normaliser))
-        parts.append(fitted.row_function("log_likelihood", "One row's log-likelihood.", formula))
+        formula = fitter.writer.formulas.log_likelihood(fitter.rows, Stack("i", N, model.normaliser))
+        parts.append(fitter.row_function("log_likelihood", "One row's log-likelihood.", formula))
         fields["log_likelihood"] = "_log_likelihood"
     if model.response:
         fields["domains"] = table({"y": repr(model.response), "lam": repr("non-negative")})
-    parts += [*fitted.fit_by_rows(model.title, **fields), _fit(model, fitted)]
-    return formatted(assemble(f"{model.title}.", derivation, writer, parts), _LINE_LENGTH)
+    parts += [*fitter.definitions(model.title, **fields), _fit(model, writer)]
+    return formatted(assemble(f"{model.title}.", writer, derivation.solutions, parts), _LINE_LENGTH)
+
+
+def _fitter(model: Model, writer: Writer) -> ByRows:
+    if "lam" in model.options and "lam" not in writer.vocabulary.arrays:
+        writer = Writer(Formulas(replace(model.loss, term=model.loss.term + PENALTY, facts=(NOT_NEGATIVE,))))
+    assert writer.formulas.row_sum, "every built-in loss is a sum over rows"
+    return ByRows(writer, writer.formulas.row_sum)
 
 
 def _fit(model: Model, writer: Writer) -> str:
@@ -60,8 +67,8 @@ def _fit(model: Model, writer: Writer) -> str:
     about = "\n".join(['"""Minimise the loss on arrays, frames or Dask collections.\n', *explained, '"""'])
     passed = {"intercept": "True"} | {name: name for name in model.options if name != "lam"}
     arguments = [
-        table({name: name for name in arrays}),
-        *([table({"lam": "lam"})] if "lam" in model.options else []),
+        by_name(arrays),
+        *([by_name(["lam"])] if "lam" in model.options else []),
         *(f"{name}={value}" for name, value in passed.items()),
     ]
     call = f"return engine.fit(LOSS, {', '.join(arguments)})"

@@ -33,19 +33,19 @@ class Model:
     """What one row's loss lacks of minus its log-likelihood, if it is one."""
 
 
-def _over_rows(body: Term) -> Term:
+def over_rows(body: Term) -> Term:
     return Sum("i", ONE, N, body)
 
 
 _SQUARES = Transpose(y - X * w) * (y - X * w)
-_CROSS_ENTROPY = -_over_rows(y_i * call("log", p_i) + (1 - y_i) * call("log", 1 - p_i))
+_CROSS_ENTROPY = -over_rows(y_i * call("log", p_i) + (1 - y_i) * call("log", 1 - p_i))
 _OPTIONS = {"intercept": "True", "weights": "None"}
 _ITERATED = _OPTIONS | {"lam": "0.0", "start": "None"}
 
 SIMPLE = Model(
     "simple",
     "Simple regression",
-    Loss("L", _over_rows((y_i - (a * x_i + b)) ** 2), (a, b)),
+    Loss("L", over_rows((y_i - (a * x_i + b)) ** 2), (a, b)),
     {"weights": "None"},
 )
 LINEAR = Model("linear", "Linear regression", Loss("L", _SQUARES, (w,)), _OPTIONS)
@@ -66,7 +66,7 @@ LOGISTIC = Model(
 POISSON = Model(
     "poisson",
     "Poisson regression",
-    Loss("L", _over_rows(call("exp", score_i) - y_i * score_i), (w,)),
+    Loss("L", over_rows(call("exp", score_i) - y_i * score_i), (w,)),
     _ITERATED,
     response="non-negative",
     normaliser=call("log", call("factorial", y_i)),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -13,12 +13,14 @@ from ruff.__main__ import find_ruff_bin  # type: ignore[import-untyped]
 
 from derivations.algebra.claims import Condition, Equation, Loss, Property
 from derivations.algebra.printing import describe, plain
+from derivations.algebra.terms import Term
 from derivations.algebra.walking import free_families
 from derivations.errors import DerivationsError
+from derivations.generating.code.fitting import MATRICES, ByRows, by_search
 from derivations.generating.code.formulas import Formulas
 from derivations.generating.code.naming import identifier, prose
 from derivations.generating.code.signature import layout
-from derivations.generating.code.writing import MATRICES, Writer, define, table
+from derivations.generating.code.writing import Writer
 from derivations.judging.assuming import assumptions
 from derivations.saving import write_atomically
 
@@ -66,20 +68,21 @@ def source(derivation: Derivation, inputs: Sequence[str] | None = None) -> str:
     loss = derivation.loss
     writer = Writer(Formulas(loss), inputs)
     _require_unconstrained(loss, writer)
-    solutions = None if writer.signature.unmeasured else derivation.solutions
+    solutions = None if writer.signature.unmeasured or writer.formulas.is_nonlinear else derivation.solutions
     parts = writer.derivatives(derivation.gradients)
     parts += [writer.closed_form(solutions)] if solutions else []
     title = f"The minimum of {identifier(loss.name)}"
-    if writer.runs_by_rows:
-        parts += [*writer.fit_by_rows(title), _fit_on_engine(writer)]
+    if rows := writer.formulas.row_sum:
+        fitter = ByRows(writer, rows)
+        parts += [*fitter.definitions(title), fitter.fit()]
     else:
-        parts += [*writer.fit_by_search(title, solved=bool(solutions)), _fit_on_scipy(writer)]
+        parts += by_search(writer, title, solved=bool(solutions))
     names = ", ".join(array.name for array in writer.signature.parameters)
-    return assemble(f"Minimise {loss.name} over {names}.", derivation, writer, parts)
+    return assemble(f"Minimise {loss.name} over {names}.", writer, solutions, parts)
 
 
-def assemble(summary: str, derivation: Derivation, writer: Writer, parts: Iterable[str]) -> str:
-    loss, signature = derivation.loss, writer.signature
+def assemble(summary: str, writer: Writer, solutions: Mapping[str, Term] | None, parts: Iterable[str]) -> str:
+    loss, signature = writer.vocabulary.loss, writer.signature
     about = [
         prose(summary),
         prose(f"{loss.name} = {plain(loss.term)}", "    ", "        "),
@@ -87,7 +90,7 @@ def assemble(summary: str, derivation: Derivation, writer: Writer, parts: Iterab
         *([prose(f"Source: {loss.origin}")] if loss.origin else []),
         "Every formula was proved, for all sizes, wherever the loss has a value.",
     ]
-    if rested_on := _assumptions(derivation):
+    if rested_on := _assumptions(loss, solutions or {}):
         about.append("\n".join(["Assumptions:", *(prose(text, "- ", "  ") for text in rested_on)]))
     body = "\n\n\n".join(parts)
     imports = "import numpy as np\n" * ("np." in body) + "from scipy import special\n" * ("special." in body)
@@ -96,10 +99,9 @@ def assemble(summary: str, derivation: Derivation, writer: Writer, parts: Iterab
     return f"{header}\n\n{imports}\nfrom solvers import engine\n\n\n{body}\n"
 
 
-def _assumptions(derivation: Derivation) -> list[str]:
-    found = [*map(describe, derivation.loss.facts)]
-    found += [text for line in derivation.gradient_steps for text in line.step.assumptions]
-    for solution in (derivation.solutions or {}).values():
+def _assumptions(loss: Loss, solutions: Mapping[str, Term]) -> list[str]:
+    found = [*map(describe, loss.facts), *assumptions(Equation(loss.term, loss.term), ())]
+    for solution in solutions.values():
         needed = assumptions(Equation(solution, solution), ())
         found += [f"for the closed form, {text}" for text in needed if text not in found]
     return list(dict.fromkeys(found))
@@ -116,38 +118,3 @@ def _require_unconstrained(loss: Loss, writer: Writer) -> None:
             continue
         if constrains:
             raise writer.vocabulary.refusal(f"it is minimised under a constraint: {describe(fact)}")
-
-
-def _fit_on_engine(writer: Writer) -> str:
-    signature, rows = writer.signature, writer.rows
-    arrays = [rows.design, *writer.per_row]
-    sizes = signature.measurements(" ".join(writer.row_sizes), arrays)
-    scalars = {name: name for name in (*(array.name for array in signature.scalars), *signature.counts)}
-    given = f"{table({array.name: array.name for array in arrays})}, {table(scalars | sizes)}"
-    call = f"engine.fit(LOSS, {given}, intercept={bool(rows.intercept)}, start=start)"
-    return _fit(
-        writer, signature.counts, "engine.Fit", "The data may be arrays, frames or Dask collections.", call
-    )
-
-
-def _fit_on_scipy(writer: Writer) -> str:
-    signature = writer.signature
-    given = table({array.name: array.name for array in signature.arrays + signature.scalars})
-    extra = {
-        "counts": signature.counts,
-        "sizes": [size for size in signature.unmeasured if size not in signature.counts],
-    }
-    sizes = "".join(
-        f", {key}={table({name: name for name in names})}" for key, names in extra.items() if names
-    )
-    call = f"engine.minimise(LOSS, {given}{sizes}, start=start)"
-    return _fit(
-        writer, signature.unmeasured, "engine.Minimum", "`start` holds a guess for each parameter.", call
-    )
-
-
-def _fit(writer: Writer, sizes: Sequence[str], returns: str, remark: str, call: str) -> str:
-    positional = [f"{array.name}: engine.Data" for array in writer.signature.arrays]
-    keywords = ["start: engine.Data | None = None", *writer.signature.keywords(sizes)]
-    about = f'"""Minimise the loss, or raise a `solvers.SolverError` that says why not.\n\n{remark}\n"""'
-    return define("fit", positional, keywords, returns, about, f"return {call}")

@@ -229,6 +229,7 @@ def _search(flat: _Flat, first: Array) -> Array:
             ftol=1e-14,
             xtol=1e-10,
             gtol=1e-14,
+            max_nfev=5000,
         )
     else:
         found = optimize.minimize(

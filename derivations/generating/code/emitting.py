@@ -48,10 +48,10 @@ def _combined(template: str, *parts: Code) -> Code:
     return Code(f"({template.format(*(part.along(axes) for part in parts))})", axes)
 
 
-def _order(part: Code) -> tuple[int, bool, str]:
-    """Scalars first, so that they meet before any array does; the rest never depends on an index's name."""
-    text = part.text.lstrip("(")
-    return len(part.axes), not text[0].isdigit(), text
+def _order(part: Code) -> tuple[int, bool, bool, str]:
+    """Scalars first, so that they meet before any array does; then numbers, names and the rest."""
+    text = part.text.strip("()")
+    return len(part.axes), not text.isdigit(), not text.isidentifier(), text
 
 
 def _multiplied(parts: Sequence[Code], sign: str = "") -> Code:
@@ -148,21 +148,17 @@ class Emitter:
                 number, factors[position] = number * content * sign, sign * bracket
             elif isinstance(factor, Total) and self._is_reversed(factor.opened()[0]):
                 number, factors[position] = -number, Total(-factor.args[0], factor.args[1])
-        if len(factors) == 2 and abs(number) == 1 and (mean := self._mean(*factors)):
-            return _combined("-{}" if number < 0 else "{}", mean)
         factors += [abs(part) for part in (sympy.Integer(number.p), sympy.S.One / number.q) if abs(part) != 1]
-        above = _multiplied(
-            [self.code(part) for part in factors if not _divides(part)], "-" * bool(number < 0)
-        )
+        means = []
+        for whole in [part for part in factors if isinstance(part, Total) and not part.args[0].is_Mul]:
+            body, index = whole.opened()
+            if index.size.is_Symbol and 1 / index.size in factors:
+                factors = [part for part in factors if part not in (whole, 1 / index.size)]
+                means.append(_reduced("np.mean", self.code(body), index))
+        above = [*means, *(self.code(part) for part in factors if not _divides(part))]
         below = [self.code(1 / part) for part in factors if _divides(part)]
-        return _combined("{} / {}", above, _multiplied(below)) if below else above
-
-    def _mean(self, *factors: Expr) -> Code | None:
-        for whole, other in (factors, factors[::-1]):
-            if isinstance(whole, Total) and other == 1 / whole.args[1].size and not whole.args[0].is_Mul:
-                body, index = whole.opened()
-                return _reduced("np.mean", self.code(body), index)
-        return None
+        product = _multiplied(above, "-" * bool(number < 0))
+        return _combined("{} / {}", product, _multiplied(below)) if below else product
 
     def _power(self, base: Expr, exponent: Expr) -> Code:
         # A general power is ten times slower than a root.

@@ -119,14 +119,23 @@ class Formulas:
     def squares(self) -> Squares | None:
         return as_squares(self.stable.entry, self.vocabulary)
 
+    @property
+    def is_nonlinear(self) -> bool:
+        """Whether it fits a curve or a link through its rows, so that no closed form is worth looking for."""
+        if self.row_sum and self.row_sum.weights.shape:
+            return bool(_differentiate(_differentiate(self.row_sum.value, SCORE), SCORE).has(SCORE))
+        if not self.squares:
+            return False
+        residual = Formula(self.squares.residual, (self.squares.row,))
+        return any(self.vocabulary.varies(self._derivative(residual, by).entry) for by in self.parameters)
+
     def residuals(self) -> tuple[Formula, list[Formula]] | None:
         """If the loss is a sum of squares: what is squared, and its derivative by each parameter."""
         found = self.squares
         if not found:
             return None
-        row = Index.of(1, found.row.size)
-        residual = Formula(found.residual.xreplace({found.row: row}), (row,))
-        whole = found.scale * Total.over(sympy.Pow(residual.entry, 2), row) + found.constant
+        residual = Formula(found.residual, (found.row,))
+        whole = found.scale * Total.over(found.residual**2, found.row) + found.constant
         self.prover.require("the sum of squares", self.prover.term(self.stable.entry), whole)
         columns = [self._proved_derivative("the Jacobian", residual, array) for array in self.parameters]
         return self._finished("the residual", self.prover.term(residual.entry), residual), columns

@@ -85,8 +85,8 @@ class Total(Binder):
             if isinstance(factor, Total) and _narrower_swapped(factor, Mul(*rest), index):
                 inner, other = factor.opened(*inside)
                 return outside * cls.over(cls.over(Mul(inner, *rest), index), other)
-        content, body = without_content(Mul(*inside))
-        return content * outside * super().over(body, index)
+        contents, bare = zip(*map(without_content, inside), strict=True)
+        return Mul(*contents, outside, super().over(Mul(*bare), index))
 
     def _eval_derivative(self, variable: Expr) -> Expr:
         body, index = self.opened(variable)

@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
-import builtins
 import keyword
 import re
 import textwrap
 import unicodedata
 from collections.abc import Collection
 
-# What generated modules define or import, and the single letters that linters refuse.
+# What generated modules define, import or call, and the single letters that linters refuse.
 _RESERVED = {
     *keyword.kwlist,
-    *dir(builtins),
-    *("np", "special", "engine", "LOSS", "SHAPES", "fit", "loss", "gradient", "hessian", "closed_form"),
-    *("start", "score", "l", "I", "O"),
+    *(
+        "np",
+        "special",
+        "engine",
+        "LOSS",
+        "fit",
+        "loss",
+        "gradient",
+        "hessian",
+        "closed_form",
+        "start",
+        "score",
+    ),
+    *("float", "int", "len", "list", "tuple", "l", "I", "O"),
 }
 _RESPELLED = {"lambda": "lam", "lamda": "lam", "Lambda": "Lam", "Lamda": "Lam", "l": "ell", "ℓ": "ell"}
 _MARKS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "′": "prime", "'": "prime", "*": "star"}

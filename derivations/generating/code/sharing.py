@@ -21,13 +21,13 @@ def share(text: str, scope: Collection[str], arrays: Collection[str], known: Map
     """
     tree = ast.parse(text, mode="eval").body
     sharer = _Sharer(tree, set(scope), set(arrays), known)
-    result = ast.unparse(sharer.visit(tree))
+    result = _text(sharer.visit(tree))
     return [*sharer.lines, result]
 
 
 class _Sharer(ast.NodeTransformer):
     def __init__(self, tree: ast.expr, scope: set[str], arrays: set[str], known: Mapping[str, str]) -> None:
-        self.scope, self.arrays = scope, arrays
+        self.scope, self.arrays, self.symbols = scope, arrays, frozenset(scope)
         self.numbers: dict[tuple[object, ...], int] = {}
         self.kinds: dict[ast.AST, int] = {}
         self.known = {self._kind(ast.parse(code, mode="eval").body): name for code, name in known.items()}
@@ -54,14 +54,17 @@ class _Sharer(ast.NodeTransformer):
     def visit(self, node: ast.AST) -> ast.AST:
         kind = self._kind(node)
         if kind not in self.names:
+            symbols = sorted(self.symbols.intersection(_names(node)))
             node = self.generic_visit(node)
             if not isinstance(node, ast.BinOp | ast.Call) or not self._is_worth_a_name(node, kind):
                 return node
-            name = identifier(self.known[kind], self.scope) if kind in self.known else self._name(node)
+            name = (
+                identifier(self.known[kind], self.scope) if kind in self.known else self._name(node, symbols)
+            )
             self.names[kind] = name
             self.scope.add(name)
             self.arrays.add(name)
-            self.lines.append(f"{name} = {ast.unparse(node)}")
+            self.lines.append(f"{name} = {_text(node)}")
         return ast.Name(self.names[kind])
 
     def _is_worth_a_name(self, node: ast.BinOp | ast.Call, kind: int) -> bool:
@@ -70,17 +73,23 @@ class _Sharer(ast.NodeTransformer):
         scaling = isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.Div | ast.Pow)
         return not scaling or sum(isinstance(part, ast.BinOp) for part in ast.walk(node)) > 3
 
-    def _name(self, node: ast.BinOp | ast.Call) -> str:
-        """The expression in words if that is short; else its kind, and the first names in it."""
+    def _name(self, node: ast.BinOp | ast.Call, symbols: list[str]) -> str:
+        """The expression in words if that is short; else its kind, and the note's symbols in it."""
         spelled = "_".join(_words(node))
-        if len(spelled) <= _LONGEST_NAME and spelled[0].isalpha():
-            return identifier(spelled, self.scope)
-        name = next(_words(node)) if isinstance(node, ast.Call) else _NOUNS.get(type(node.op), "product")
-        for word in dict.fromkeys(word for inner in _names(node) for word in inner.split("_")):
-            if name not in self.scope and name not in ("exp", "log", "sum", "sqrt", "power"):
-                break
-            name += f"_{word}" if word in self.scope else ""
-        return identifier(name, self.scope)
+        kind = next(_words(node)) if isinstance(node, ast.Call) else _NOUNS.get(type(node.op), "product")
+        choices = [spelled] if len(spelled) <= _LONGEST_NAME and spelled[0].isalpha() else []
+        choices += ["_".join([noun, *symbols[:4]]) for noun in (kind, "factor", "term", "part")]
+        return identifier(next((name for name in choices if name not in self.scope), choices[0]), self.scope)
+
+
+def _text(tree: ast.AST) -> str:
+    """`a * b @ c` means `(a * b) @ c`, but few readers know it."""
+    for node in reversed(list(ast.walk(tree))):
+        match node:
+            case ast.BinOp(ast.BinOp(op=ast.Mult() | ast.Div() | ast.Pow()) as left, ast.MatMult()):
+                node.left = ast.Name(f"({ast.unparse(left)})")
+    text = ast.unparse(tree)
+    return text[1:-1] if isinstance(tree, ast.Tuple) else text
 
 
 def _names(node: ast.AST) -> list[str]:

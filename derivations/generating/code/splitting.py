@@ -22,10 +22,14 @@ class RowSum:
     design: Array
     weights: Array
     intercept: Array | None
+    per_row: tuple[Array, ...]
     row: Index
     score: Expr
     value: Expr
     penalty: Expr
+
+    def entry(self, array: Array) -> Expr:
+        return array.at(self.row + self.design.first[0] - 1)
 
     @property
     def whole(self) -> Expr:
@@ -70,16 +74,18 @@ def _split(
     value = summand.xreplace(put)
     if vocabulary.varies(value):
         value = tidy(value)
-    per_row = {
-        array.at(row + design.first[0] - 1): 1 for array in vocabulary.data if array.shape == (row.size,)
-    }
-    others = value.xreplace({view: sympy.Dummy() for view in per_row if view != entry})
-    if vocabulary.varies(value) or not value.has(SCORE) or others.has(sympy.Indexed, Index):
-        return None
-    strangers = [array.symbol for array in vocabulary.arrays.values() if array.shape and array is not weights]
-    if penalty.has(*strangers) or (intercept and penalty.has(offset)) or (penalty != 0 and not column):
-        return None
-    return RowSum(design, weights, intercept, row, product + offset, value, penalty)
+    per_row = tuple(a for a in vocabulary.data if a.shape == (row.size,) and a is not design)
+    found = RowSum(design, weights, intercept, per_row, row, product + offset, value, penalty)
+    return found if _suits_the_engine(found, vocabulary) else None
+
+
+def _suits_the_engine(rows: RowSum, vocabulary: Vocabulary) -> bool:
+    """A row sees its score and its own data; the penalty sees a vector of weights and nothing of the rows."""
+    without_data = rows.value.xreplace({rows.entry(array): sympy.Dummy() for array in rows.per_row})
+    if vocabulary.varies(rows.value) or not rows.value.has(SCORE) or without_data.has(sympy.Indexed, Index):
+        return False
+    unseen = (array.symbol for array in (rows.design, *rows.per_row, rows.intercept) if array)
+    return bool(rows.per_row and not rows.penalty.has(*unseen) and (rows.weights.shape or rows.penalty == 0))
 
 
 def _by_rows(loss: Expr, row: Index, design: Array, vocabulary: Vocabulary) -> tuple[Expr, Expr]:
@@ -89,8 +95,12 @@ def _by_rows(loss: Expr, row: Index, design: Array, vocabulary: Vocabulary) -> t
         sums = [f for f in Mul.make_args(term) if isinstance(f, Total) and f.args[1].size == row.size]
         if len(sums) == 1 and (sums[0].has(design.symbol) or not vocabulary.varies(term)):
             body, index = sums[0].opened()
-            summand.append(term / sums[0] * body.xreplace({index: row}))
-        elif vocabulary.varies(term):
+            for part in Add.make_args(body.xreplace({index: row})):
+                if vocabulary.varies(part) and row not in free_indices(part):
+                    rest.append(term / sums[0] * part * row.size)
+                else:
+                    summand.append(term / sums[0] * part)
+        elif vocabulary.varies(term) or term.has(sympy.Indexed):
             rest.append(term)
         else:
             summand.append(term / row.size)
