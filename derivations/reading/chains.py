@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from derivations.reading.asides import ASIDE, without_asides
 from derivations.reading.atoms import ENDS_FACTOR, LAYOUT, STARTS_FACTOR, Atom
@@ -15,6 +15,8 @@ from derivations.reading.syntax import Chain, Node, Sign, Span, Unreadable
 class _Draft:
     lead: str
     words: str
+    is_indented: bool
+    """Its left side stands after an alignment point."""
     sides: list[list[Atom]] = field(default_factory=lambda: [[]])
     signs: list[Atom] = field(default_factory=list)
 
@@ -106,7 +108,8 @@ class _Splitter:
 
     def draft(self) -> _Draft:
         if self.current is None:
-            self.current = _Draft(self.lead if self.drafts or self.lead in "⇒⇔" else "", self.words)
+            lead = self.lead if self.drafts or self.lead in "⇒⇔" else ""
+            self.current = _Draft(lead, self.words, self.column > 0)
             self.drafts.append(self.current)
             if self.lead != "," or self.main is None:
                 self.main = self.current
@@ -148,9 +151,18 @@ class _Splitter:
         if first.role != "sign" and (first.role not in STARTS_FACTOR or first.role == "text"):
             return False
         if not self.relation_in_row(at):
-            return first.role == "sign" or (indented and self.current is not None and bool(draft.signs))
+            return first.role == "sign" or self.continues_product(at, indented)
         hangs = indented and bool(self.aligned) and not self.is_aligned(self.row_relation[at])
         return first.role == "sign" and (not draft.signs or hangs)
+
+    def continues_product(self, at: int, indented: bool) -> bool:
+        """Whether a row with no relation holds more factors, and not the left side of the row after it."""
+        if not (self.current and self.current.signs):
+            return False
+        heads_chain = self.after(self.row_relation[at]).role == "relation"
+        if indented:
+            return not (heads_chain and self.current.is_indented and self.atoms[at + 2].role != "gap")
+        return not heads_chain and self.after(at).role in ("bracket", "fraction")
 
     def gap(self, at: int) -> None:
         self.column += self.atoms[at].role == "column"
@@ -223,7 +235,9 @@ class _Splitter:
         elif self.parts_statements(at, self.current):
             self.part(",")
         else:
-            self.current.sides[-1].append(atom)
+            self.current.sides[-1].append(
+                replace(atom, role="operator", text="·") if atom.text == "." else atom
+            )
 
     def parts_statements(self, at: int, draft: _Draft) -> bool:
         atom, after = self.atoms[at], self.after(at)
@@ -231,6 +245,8 @@ class _Splitter:
             return False
         if self.following[at] > at + 1 or after.role == "text":
             return True
+        if atom.text == ".":  # Spaced evenly, it is a product.
+            return self.atoms[at - 1].end == atom.start and after.start > atom.end
         relation = self.relation_in_row(at)
         if atom.text == ":":
             return relation is not None and relation.text == "=" and not draft.signs and not self.is_ratio(at)

@@ -43,8 +43,8 @@ _TOKEN = re.compile(
 
 def tokenise(text: str, offset: int = 0) -> list[Token]:
     """The tokens of `text`, which stands at `offset` in its source. Comments leave none."""
-    if r"\\{" in text and r"\\}" in text:  # Braces escaped once more, for Markdown.
-        text = text.replace(r"\\{", r" \{").replace(r"\\}", r" \}")
+    if r"\\_" in text or (r"\\{" in text and r"\\}" in text) or r"\\|^" in text:
+        text = re.sub(r"\\(?=\\[{}|_])", " ", text)  # Escaped once more, for Markdown.
     tokens: list[Token] = []
     for found in _TOKEN.finditer(text):
         start, end = found.span()

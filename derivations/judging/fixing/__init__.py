@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import islice
 
-from derivations.judging import slips
-from derivations.judging.passages import Passage
+from derivations.judging.fixing import coefficients, slips
+from derivations.judging.fixing.edits import Slip
+from derivations.judging.fixing.passages import Passage
 from derivations.reading.document import Formula
 from derivations.reading.formulas import read_side
 from derivations.reading.syntax import Node, Unreadable
@@ -20,12 +21,26 @@ MAX_CHARACTERS = 100_000
 """All candidates together, so that a long side gets fewer."""
 
 # Each group is tried on the right side, then on the left, before the next group.
-_SLIPS: tuple[tuple[slips.Slip, ...], ...] = (
-    (slips.signs, slips.variables_of_differentiation),
-    (slips.transposes, slips.term_factors, slips.indices, slips.limits, slips.powers, slips.orders,
-     slips.brackets, slips.size_factors, slips.inverses, slips.numbers, slips.extras, slips.subscripts,
-     slips.symbols, slips.missing_terms, slips.missing_factors),
-)  # fmt: skip
+_SLIPS: tuple[tuple[Slip, ...], ...] = (
+    (coefficients.signs, slips.variables_of_differentiation),
+    (
+        slips.transposes,
+        coefficients.term_factors,
+        slips.indices,
+        slips.limits,
+        slips.powers,
+        slips.orders,
+        slips.brackets,
+        coefficients.size_factors,
+        slips.inverses,
+        coefficients.numbers,
+        slips.extras,
+        slips.subscripts,
+        slips.symbols,
+        slips.missing_terms,
+        slips.missing_factors,
+    ),
+)
 
 
 def find_fix(
@@ -65,7 +80,7 @@ def _candidates(
         passages["left"] = Passage(formula, left, right)
     plan = [(name, slip) for group in _SLIPS for name in passages for slip in group]
     if ratio:
-        plan.insert(0, ("right", lambda passage: slips.whole_factor(passage, ratio)))
+        plan.insert(0, ("right", lambda passage: coefficients.whole_factor(passage, ratio)))
     for name, slip in plan:
         for description, replacements in islice(slip(passages[name]), MAX_PER_SLIP):
             if latex := passages[name].edited(replacements):
