@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Claim, Equation, Fact, Range
 from derivations.algebra.printing import plain
-from derivations.algebra.terms import Let, ShapeError, Sum, Term, Variable
+from derivations.algebra.terms import Let, ShapeError, Term, Variable
 from derivations.algebra.walking import free_families, free_integers
 from derivations.generating.deriving import Derivation
 from derivations.generating.models import M, N, i
@@ -88,7 +88,3 @@ def put(values: Mapping[Variable, Term], term: Term) -> Term:
         if variable.family in free_families(term):
             term = Let(variable, value, term)
     return term
-
-
-def over_rows(body: Term) -> Term:
-    return Sum("i", ONE, N, body)

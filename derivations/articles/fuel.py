@@ -9,12 +9,12 @@ import numpy as np
 from derivations.algebra.printing import plain
 from derivations.algebra.terms import Count, Number, Variable, call
 from derivations.articles.figures import Figure, Figures, series
-from derivations.articles.formulas import Algebra, Notation, Slip, over_rows, put, solution
+from derivations.articles.formulas import Algebra, Notation, Slip, put, solution
 from derivations.articles.outcome import Erratum, Reproduction
 from derivations.articles.simple import DERIVATION, MEANS, compare_lines, x_bar, y_bar
 from derivations.articles.sources import Sources
 from derivations.articles.tables import Array
-from derivations.generating.models import SIMPLE, N, a, b, x_i, y_i
+from derivations.generating.models import SIMPLE, N, a, b, over_rows, x_i, y_i
 
 LITRES = np.arange(10.0, 101, 10)
 _X_MEAN, _X_VARIANCE, _Y_MEAN, _COVARIANCE = "55", "825", "1457.9", "22457.5"

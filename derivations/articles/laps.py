@@ -92,7 +92,7 @@ def _simulate_car(car: int, random: np.random.Generator) -> Iterator[dict[str, o
         stint = int((lap > stops).sum())
         age = lap - (0, *stops)[stint]
         pit_in, pit_out, green = lap in stops, lap - 1 in stops, lap < 49
-        pace = 86 + 0.05 * car - 0.04 * lap + 0.045 * age + 0.2 * (stint == 1) + random.normal(0, 0.2)
+        pace = 86 + 0.05 * car - 0.05 * lap + 0.08 * age + 0.2 * (stint == 1) + random.normal(0, 0.2)
         lost = 3 * (lap == 1) + 5 * pit_in + 19 * pit_out + (0 if green else random.uniform(25, 45))
         yield {
             "driver": f"CAR{car}",

@@ -17,12 +17,12 @@ from derivations.algebra.terms import (
     call,
 )
 from derivations.articles import peers
-from derivations.articles.formulas import Algebra, Notation, Slip, X_ij, over_rows, put, w_j
+from derivations.articles.formulas import Algebra, Notation, Slip, X_ij, put, w_j
 from derivations.articles.outcome import Comparison, Reproduction
 from derivations.articles.sources import Sources
 from derivations.articles.tables import Array
 from derivations.generating.deriving import derive
-from derivations.generating.models import LOGISTIC, N, X, i, score_i, w, y, y_i
+from derivations.generating.models import LOGISTIC, N, X, i, over_rows, score_i, w, y, y_i
 from solvers import logistic
 
 ROWS, RATE, STEPS = 200, 0.01, 50

@@ -20,7 +20,6 @@ from derivations.articles.formulas import (
     X_i,
     X_ij,
     j,
-    over_rows,
     solution,
     w_j,
 )
@@ -28,7 +27,7 @@ from derivations.articles.outcome import Comparison, Crosscheck, Erratum, Reprod
 from derivations.articles.sources import MULTIPLE_FILE, Sources
 from derivations.articles.tables import Array
 from derivations.generating.deriving import derive
-from derivations.generating.models import LINEAR, M, X, i, w, y, y_i
+from derivations.generating.models import LINEAR, M, X, i, over_rows, w, y, y_i
 from solvers import linear
 
 DERIVATION = derive(LINEAR.loss)

@@ -8,12 +8,12 @@ from derivations.algebra.printing import plain
 from derivations.algebra.terms import Count, Derivative, Term, Variable
 from derivations.articles import peers
 from derivations.articles.figures import Figure, Figures, series
-from derivations.articles.formulas import Algebra, Notation, Slip, over_rows, solution
+from derivations.articles.formulas import Algebra, Notation, Slip, solution
 from derivations.articles.outcome import Comparison, Reproduction
 from derivations.articles.sources import NOTEBOOKS, SIMPLE_FILE, Sources
 from derivations.articles.tables import Array
 from derivations.generating.deriving import derive
-from derivations.generating.models import SIMPLE, N, a, b, x_i, y_i
+from derivations.generating.models import SIMPLE, N, a, b, over_rows, x_i, y_i
 from solvers import simple
 
 DERIVATION = derive(SIMPLE.loss)

@@ -62,7 +62,7 @@ def test_each_row_of_the_published_numbers_has_a_figure_of_its_own(data, name):
     for row in (row for row in rows if row["printed value"] != "(claim)"):
         values = [float(value) for value in row["recomputed value"].split()] or [None]
         for printed, value in zip(row["printed value"].split(), values, strict=True):
-            close = value if value is None else pytest.approx(value, rel=1e-10, abs=1e-13)
+            close = value if value is None else pytest.approx(value, rel=1e-11, abs=1e-13)
             found = [
                 f
                 for f in left
