@@ -5,5 +5,6 @@ COMMANDS = {
     "reproduce": "derive five articles on regression anew, and recompute their figures",
     "derive": "work out the gradient, Hessian and closed form of a loss",
     "generate": "write a solver module for a loss",
+    "report": "typeset a document as one web page, with each step marked",
     "explain": "say what a code such as D101 means",
 }

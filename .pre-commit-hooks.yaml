@@ -1,0 +1,8 @@
+- id: derivations
+  name: derivations
+  description: Check the algebra in LaTeX notes
+  entry: derivations check --force-exclude
+  language: python
+  files: (?i)\.(md|markdown|qmd|rmd|myst|tex|ipynb)$
+  # The command shares the files among processes itself, and reports a chapter once.
+  require_serial: true
