@@ -16,6 +16,9 @@ _EXPORTS = {
     "Verdict": "results",
     "binary": "algebra.scripting",
     "centred": "algebra.scripting",
+    "check": "checking",
+    "check_file": "checking",
+    "check_text": "checking",
     "cosh": "algebra.scripting",
     "derive": "generating.deriving",
     "Derivation": "generating.deriving",
@@ -64,6 +67,9 @@ if TYPE_CHECKING:
     from derivations.algebra.scripting import sums_to_one as sums_to_one
     from derivations.algebra.scripting import symmetric as symmetric
     from derivations.algebra.scripting import tanh as tanh
+    from derivations.checking import check as check
+    from derivations.checking import check_file as check_file
+    from derivations.checking import check_text as check_text
     from derivations.errors import DerivationsError as DerivationsError
     from derivations.exercises import Exercise as Exercise
     from derivations.generating.deriving import Derivation as Derivation

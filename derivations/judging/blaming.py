@@ -1,0 +1,142 @@
+"""Whether a refuted relation is the author's slip, or only something that we were not told."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from derivations.algebra.claims import Equation
+from derivations.algebra.terms import Number, Term
+from derivations.algebra.walking import subterms
+from derivations.judging.conditions import missing_condition
+from derivations.judging.figures import is_closed
+from derivations.judging.fixing import find_fix
+from derivations.judging.refuting import constant_ratio
+from derivations.judging.weighing import Outcome, Scales, unchecked
+from derivations.meaning.choices import Choices
+from derivations.meaning.context import Doubt, Weight
+from derivations.meaning.definitions import Depth
+from derivations.meaning.phrases import Ref, Symbol, refs
+from derivations.meaning.problems import undefined
+from derivations.meaning.readings import Reading, Relation
+from derivations.reading.syntax import Node
+from derivations.results import Fix, Kind, Step, Verdict
+
+_ABSORBING = frozenset({"const", "constant", "cst", "cte"})
+
+
+def verdict(
+    scales: Scales, outcome: Outcome, doubts: Iterable[Doubt] = (), free: frozenset[Symbol] | None = None
+) -> Step:
+    """The verdict on a relation that the author claims. The `free` symbols depend on nothing; None means all."""
+    if not outcome.is_refuted:
+        return outcome.step
+    strangers = [] if free is None else _strangers(outcome, free)
+    every = [
+        *doubts,
+        *outcome.doubts,
+        *(() if free is None else _doubts_about_symbols(outcome.reading, strangers)),
+    ]
+    gravest = max(every, key=lambda doubt: doubt.weight, default=None)
+    if gravest and gravest.weight is Weight.GRAVE:
+        return _spared(gravest)
+    fix = _fix(scales, outcome, {ref.symbol for ref in strangers}, strict=gravest is not None)
+    found = (
+        missing_condition(outcome.reading.claim)
+        if outcome.reading and outcome.step.kind is not Kind.WRONG_FIGURE
+        else None
+    )
+    if gravest and not fix:
+        return _spared(gravest, found and found[1].condition)
+    step = found[1] if found else outcome.step
+    rests_on = tuple(outcome.reading.trail.rests_on) if outcome.reading else ()
+    return replace(step, fix=fix, assumptions=(*rests_on, *step.assumptions))
+
+
+def _spared(doubt: Doubt, condition: str | None = None) -> Step:
+    advice = (
+        f"it holds if {condition}; say so in a formula, or in a `derivations: assume` comment"
+        if condition
+        else doubt.help
+    )
+    return unchecked(Kind.UNDEFINED, f"this is no identity as it stands, but {doubt.reason}", advice)
+
+
+def _strangers(outcome: Outcome, free: frozenset[Symbol]) -> list[Ref]:
+    """The undefined symbols that may stand for something made of the others."""
+    if (reading := outcome.reading) is None:
+        return []
+    equation = reading.claim.equation
+    left, right = reading.undefined(equation.left), reading.undefined(equation.right)
+    if outcome.question.premises:
+        posed = (
+            side
+            for fact in reading.claim.facts
+            if isinstance(fact, Equation)
+            for side in (fact.left, fact.right)
+        )
+        left, right = set[Ref]().union(*map(reading.undefined, posed)), left | right
+        suspects = right - left
+    else:
+        suspects = (right - left) | {ref for ref in left | right if not ref.symbol.is_plain}
+    variables = reading.variables
+    return sorted((ref for ref in suspects if ref.symbol not in free | variables), key=str)
+
+
+def _doubts_about_symbols(reading: Reading | None, strangers: list[Ref]) -> Iterator[Doubt]:
+    if reading is None:
+        return
+    left, right = reading.claim.equation.left, reading.claim.equation.right
+    for ref in strangers:
+        error = undefined(
+            f"{ref.symbol} is not defined, and may depend on the other symbols", str(ref.symbol)
+        )
+        absorbs = ref.symbol.letter.lower().rstrip(".") in _ABSORBING
+        yield Doubt(Weight.GRAVE if absorbs else Weight.SLIGHT, str(error), error.help)
+    gone = reading.undefined(left) - reading.undefined(right)
+    news = _numbers(right) - _numbers(left)
+    if gone and not reading.variables and news - {0, 1, -1, 2}:
+        sure = is_closed(right) or news & reading.trail.decimals.keys()
+        name = min(str(ref.symbol) for ref in gone)
+        yield Doubt(Weight.GRAVE if sure else Weight.SLIGHT, f"the value of {name} is not in the document")
+    elif not is_closed(left) and any(
+        len(reading.trail.decimals.get(new, "").strip("0.")) > 1 for new in news
+    ):
+        yield Doubt(Weight.SLIGHT, "its decimals may be rounded")
+
+
+def _numbers(term: Term) -> set[object]:
+    return {part.value for part in subterms(term) if isinstance(part, Number)}
+
+
+def _fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool) -> Fix | None:
+    """With `strict` the fix is the evidence of a slip, so it may not merely erase the difference."""
+    question, book = outcome.question, scales.scope.book
+    left, right = question.relation.left, question.relation.right
+    if right is None:
+        return None
+    taken = outcome.reading.taken if outcome.reading else frozenset()
+    written = {ref.symbol for ref in refs(*filter(None, map(book.usual, (left, right))))}
+
+    def holds(new_left: Node, new_right: Node) -> Verdict | None:
+        sides = [
+            old if new is old.node else replace(old, node=new)
+            for old, new in ((left, new_left), (right, new_right))
+        ]
+        first, second = map(book.usual, sides)
+        if first is None or second is None:
+            return None
+        if strict and (first == second or not kept & written <= {ref.symbol for ref in refs(first, second)}):
+            return None
+        edited = replace(question, relation=Relation(*sides))
+        step = scales.under(edited, Choices(taken), False, Depth.VALUE, thorough=False).step
+        if (
+            step
+            and question.premises
+            and scales.under(replace(edited, premises=()), Choices(taken), False, Depth.PLAIN, False).step
+        ):
+            return None  # An identity follows from anything, and solves nothing.
+        return step.verdict if step else None
+
+    ratio = constant_ratio(outcome.reading.claim) if outcome.reading else None
+    return find_fix(right.formula, left.node, right.node, holds, ratio, left.formula)

@@ -1,0 +1,156 @@
+"""Judge a relation under each of its plausible readings: it fails only if all of them do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from derivations.algebra.claims import Claim, Equation
+from derivations.algebra.terms import zero
+from derivations.errors import OverBudgetError
+from derivations.judging.figures import Figures, is_closed
+from derivations.judging.refuting import survives
+from derivations.judging.verdicts import judge
+from derivations.meaning.choices import Choice, Choices
+from derivations.meaning.context import Doubt, Weight
+from derivations.meaning.definitions import Depth
+from derivations.meaning.phrases import is_zero
+from derivations.meaning.problems import NotUnderstoodError
+from derivations.meaning.readings import MisfitError, Question, Reading, deepening
+from derivations.meaning.roles import has_derivative
+from derivations.meaning.scope import Scope
+from derivations.results import Kind, Step, Verdict
+
+_MAX_READINGS = 24
+_MAX_DEPARTURES = 2
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A verdict on the mathematics alone. Whether the author claimed it is still to be decided."""
+
+    step: Step
+    question: Question
+    reading: Reading | None = None
+    doubts: tuple[Doubt, ...] = ()
+    misfit_side: str = ""
+
+    @property
+    def is_refuted(self) -> bool:
+        return self.step.verdict is Verdict.WRONG
+
+
+def unchecked(kind: Kind, message: str, advice: str | None = None) -> Step:
+    return Step(Verdict.UNCHECKED, kind, message, help=advice)
+
+
+@dataclass(frozen=True)
+class Scales:
+    scope: Scope
+    figures: Figures
+
+    def weigh(self, question: Question, approximate: bool = False, deepest: Depth = Depth.VALUE) -> Outcome:
+        pending: list[frozenset[Choice]] = [frozenset()]
+        failures: list[Outcome] = []
+        for taken in pending:
+            choices = Choices(taken)
+            outcome = self.under(
+                question, choices, approximate, deepest, thorough=not _has_refutation(failures)
+            )
+            if outcome.step:
+                return _confirmed(outcome, failures)
+            failures.append(outcome)
+            if len(taken) < _MAX_DEPARTURES:
+                further = (taken | {choice} for choice in Choice if choice in choices.offered)
+                pending += [each for each in further if each not in pending][: _MAX_READINGS - len(pending)]
+        return _worst_case(failures)
+
+    def under(
+        self, question: Question, choices: Choices, approximate: bool, deepest: Depth, thorough: bool
+    ) -> Outcome:
+        """The outcome of one set of choices. Unless `thorough`, a failure comes without its counterexample."""
+        best: Outcome | None = None
+        try:
+            for reading in self._readings(question, choices, deepest):
+                deeper = any(
+                    reading.depth < depth <= min(deepest, Depth.SOLVED) for depth in reading.trail.unexpanded
+                )
+                step = self._judge(reading, approximate, thorough and not deeper)
+                outcome = Outcome(step, question, reading, tuple(reading.trail.doubts))
+                if step.verdict is Verdict.PROVED:
+                    return outcome
+                # Values belong to one example: they refute only a step that is all numbers.
+                partial = reading.depth == Depth.VALUE and not _is_arithmetic(reading)
+                if best is None or step or not (best.step or partial):
+                    best = outcome
+        except MisfitError as error:
+            if not (best and best.step):
+                step = Step(Verdict.WRONG, Kind.SHAPE_MISMATCH, str(error))
+                return Outcome(step, question, None, tuple(error.doubts), error.side)
+        except (NotUnderstoodError, OverBudgetError) as error:
+            if not (best and best.step):
+                kind, advice = getattr(error, "kind", Kind.OVER_BUDGET), getattr(error, "help", None)
+                return Outcome(unchecked(kind, str(error), advice), question)
+        assert best is not None
+        return best
+
+    def _readings(self, question: Question, choices: Choices, deepest: Depth) -> Iterator[Reading]:
+        left, right = (
+            side and self.scope.book.usual(side) for side in (question.relation.left, question.relation.right)
+        )
+        works_out = has_derivative(left, right) and not (is_zero(left) or is_zero(right) or right is None)
+        for count, reading in enumerate(deepening(self.scope, question, choices, deepest)):
+            # At a stationary point every multiple of a derivative would pass.
+            side = reading.claim.equation.left
+            if count and works_out and survives(Claim(Equation(side, zero(side.shape)), reading.claim.facts)):
+                return
+            yield reading
+
+    def _judge(self, reading: Reading, approximate: bool, thorough: bool) -> Step:
+        rounds = bool(reading.trail.decimals) or approximate
+        if (thorough and not rounds) or survives(reading.claim):
+            return judge(reading.claim)
+        if rounds and (step := self.figures.judge(reading, approximate)) is not None:
+            return step
+        return judge(reading.claim) if thorough else unchecked(Kind.UNDECIDED, "it depends on a definition")
+
+
+def _is_arithmetic(reading: Reading) -> bool:
+    return is_closed(reading.claim.equation.left) and is_closed(reading.claim.equation.right)
+
+
+def _has_refutation(failures: list[Outcome]) -> bool:
+    return any(
+        failure.reading is not None or (failure.is_refuted and not failure.doubts) for failure in failures
+    )
+
+
+def _confirmed(outcome: Outcome, failures: list[Outcome]) -> Outcome:
+    assert outcome.reading is not None
+    taken = [choice for choice in Choice if choice in outcome.reading.taken]
+    usual_is_possible = any(failure.reading is not None for failure in failures[:1])
+    for choice in taken:
+        if not choice.proves and usual_is_possible:
+            step = unchecked(Kind.UNDEFINED, f"this holds only if {choice.value}", _ADVICE[choice])
+            return replace(outcome, step=step)
+    read_as = [f"read so that {choice.value}" for choice in taken]
+    assumptions = (*outcome.reading.trail.rests_on, *read_as, *outcome.step.assumptions)
+    return replace(outcome, step=replace(outcome.step, assumptions=tuple(dict.fromkeys(assumptions))))
+
+
+_ADVICE = {
+    Choice.ALL_SCALARS: "state the shapes, as in `derivations: let A, B \\in \\mathbb{R}`",
+    Choice.OTHER_INDICES: "say so, as in `derivations: assume i \\neq j`",
+}
+
+
+def _worst_case(failures: list[Outcome]) -> Outcome:
+    """The failure to report: that of the usual reading, unless its shapes are in doubt and another's fit."""
+    usual = failures[0]
+    if usual.reading is not None or (usual.is_refuted and not usual.doubts):
+        return usual
+    other = next((failure for failure in failures if failure.reading is not None), None)
+    if other is None:
+        return usual
+    doubt = Doubt(Weight.SLIGHT, usual.step.message, usual.step.help)
+    return replace(other, doubts=(*other.doubts, doubt))

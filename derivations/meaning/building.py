@@ -1,0 +1,155 @@
+"""From a phrase to a term."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derivations.algebra.affine import ONE, Affine
+from derivations.algebra.terms import Add, Block, Count, Delta, Product, Stack, Sum, Term, Transpose, as_term
+from derivations.errors import OverBudgetError
+from derivations.meaning import calls, derivatives, operations
+from derivations.meaning.choices import Choice
+from derivations.meaning.context import Context, Doubt, Quoted, Weight
+from derivations.meaning.conventions import filled
+from derivations.meaning.declarations import Extent
+from derivations.meaning.phrases import (
+    At,
+    Call,
+    Figure,
+    Group,
+    Integer,
+    Listed,
+    Minus,
+    Op,
+    Over,
+    Phrase,
+    Pick,
+    Plus,
+    Raised,
+    Ref,
+    Running,
+    Slope,
+    Switch,
+    Symbol,
+    Table,
+    Times,
+)
+from derivations.meaning.problems import NotUnderstoodError
+from derivations.meaning.references import reference
+from derivations.meaning.variables import part
+
+MAX_PHRASES = 50_000
+"""How many phrases one attempt at a step may visit, its definitions expanded."""
+
+
+class Builder(Context):
+    visited = 0
+    side = "left"
+    """What is being built, for an error to name."""
+
+    def term(self, phrase: Phrase) -> Term:
+        self.visited += 1
+        if self.visited > MAX_PHRASES:
+            raise OverBudgetError(f"with its definitions expanded, the step has over {MAX_PHRASES:,} parts")
+        match phrase:
+            case Ref():
+                return reference(self, phrase)
+            case Figure(text):
+                return operations.number(self, text)
+            case Group(body):
+                return self.term(body)
+            case Times(factors):
+                return operations.multiplied(self, [self.term(factor) for factor in factors])
+            case Plus(terms):
+                return Add(tuple(self.fitted(terms)))
+            case Minus(body):
+                return -self.term(body)
+            case Over(numerator, denominator):
+                return operations.divided(self, self.term(numerator), self.term(denominator))
+            case Raised():
+                return operations.raised(self, phrase)
+            case Op():
+                return operations.operation(self, phrase)
+            case Running():
+                return self._running(phrase)
+            case Call():
+                return calls.apply(self, phrase)
+            case Slope():
+                return derivatives.slope(self, phrase)
+            case At():
+                return derivatives.evaluated(self, phrase)
+            case Integer(value):
+                return Count(self.integer(value))
+            case Quoted(term):
+                return term
+            case Pick(body, indices):
+                return self._pick(body, tuple(map(self.integer, indices)))
+            case Table(rows):
+                return self._table(rows)
+            case Listed(row):
+                line = self.term(row)
+                return (
+                    Transpose(line)
+                    if line.shape.rows == ONE and not self.choices.take(Choice.TUPLE)
+                    else line
+                )
+            case Switch(left, right, same, different):
+                delta = Delta(self.integer(left), self.integer(right))
+                first, second = self.fitted((same, different))
+                return delta * first + (1 - delta) * second
+        raise NotUnderstoodError("an event or a list stands where a quantity belongs")
+
+    def fitted(self, phrases: Sequence[Phrase]) -> list[Term]:
+        return operations.fitted(self, phrases, [self.term(phrase) for phrase in phrases], spread=True)
+
+    def _pick(self, body: Phrase, indices: tuple[Affine, ...]) -> Term:
+        if body in (Figure("0"), Figure("1")):
+            return filled(self, int(body == Figure("1")), indices)
+        return part(self, self.term(body), Ref(Symbol("the bracket"), indices=indices), rank=0)
+
+    def _table(self, rows: tuple[tuple[Phrase, ...], ...]) -> Term:
+        cells = tuple(tuple(map(self.term, row)) for row in rows)
+        if not all(cell.is_scalar for row in cells for cell in row):
+            self.trail.shape_doubts.append(
+                Doubt(Weight.GRAVE, "the sizes of a matrix's blocks are not stated")
+            )
+        return Block(cells)
+
+    def _running(self, phrase: Running) -> Term:
+        extent = self._extent(phrase)
+        if phrase.kind in ("rows", "columns"):
+            return self._stack(phrase, extent)
+        skipped = None if phrase.skipped is None else self.integer(phrase.skipped)
+        with self.running(phrase.index, extent, avoiding=[skipped] if skipped else []) as name:
+            body = self.term(phrase.body)
+        if skipped is None:
+            return (Sum if phrase.kind == "∑" else Product)(name, *extent, body)
+        same = Delta(Affine.of(name), skipped)
+        self.subscript(skipped, extent.size)
+        if phrase.kind == "∑":
+            return Sum(name, *extent, (1 - same) * body)
+        return Product(name, *extent, (as_term(1) - same) * body + same)
+
+    def _extent(self, phrase: Running) -> Extent:
+        lower = None if phrase.lower is None else self.limit(phrase.lower)
+        if phrase.upper is not None:
+            return Extent(lower or ONE, self.limit(phrase.upper))
+        stated = self.survey.ranges.nearest(phrase.index, self.position)
+        if stated and stated[0].is_near(self.position):
+            return Extent(lower or self.limit(stated[1].lower), self.limit(stated[1].upper))
+        size = self.fresh_size()
+        self.trail.counted.append((phrase.index, size))
+        origin = Affine(self.sizes.origin(size))
+        return Extent(lower or origin, origin.plus(size).minus(1))
+
+    def _stack(self, phrase: Running, extent: Extent) -> Term:
+        self.trail.has_arrays = True
+        with self.running(phrase.index, Extent(ONE, extent.size)) as name:
+            written = Affine.of(name).plus(extent.lower).minus(1)
+            with self.within(indices={**self.frame.indices, phrase.index: written}):
+                item = self.term(phrase.body)
+        if phrase.kind == "columns":
+            return Transpose(Stack(name, extent.size, item if item.is_scalar else Transpose(item)))
+        if item.shape.rows != ONE:
+            raise NotUnderstoodError("vectors or matrices stacked with dots are not checked")
+        return Stack(name, extent.size, item)

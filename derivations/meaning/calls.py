@@ -1,0 +1,191 @@
+"""Functions that the author names: defined ones are expanded, the rest stay unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from derivations.algebra.affine import ONE, Affine
+from derivations.algebra.terms import Count, Determinant, Inverse, Pi, Stack, Term, Transpose, Unknown, call
+from derivations.meaning.context import Context, Restart, Weight
+from derivations.meaning.declarations import Extent
+from derivations.meaning.definitions import Definition, Depth, is_statistic, parameter_name
+from derivations.meaning.phrases import (
+    Call,
+    Figure,
+    Phrase,
+    Raised,
+    Ref,
+    Symbol,
+    Verbatim,
+    affine,
+    refs,
+    ungrouped,
+)
+from derivations.meaning.problems import NotUnderstoodError, undefined
+from derivations.meaning.references import body, candidates, placed, reference
+from derivations.meaning.usage import marks_arrays
+from derivations.meaning.variables import axis_sizes, entry
+
+
+def function_of(context: Context, phrase: Call) -> Definition | None:
+    written = phrase.function
+    for definition in candidates(context, written):
+        head = definition.head
+        same = head.ref.view == written.view and definition not in context.frame.expanding
+        if same and head.accepts(phrase) and head.match(placed(context, written).indices) is not None:
+            readable = any(context.scope.book.usual(form) for form in definition.forms)
+            return (
+                definition
+                if readable and (definition.depth < Depth.VALUE or context.expands(definition))
+                else None
+            )
+    return None
+
+
+def apply(context: Context, phrase: Call) -> Term:
+    context.trail.symbols.setdefault(phrase.function.view, phrase.function)
+    if (definition := function_of(context, phrase)) is not None:
+        return _defined(context, phrase, definition)
+    # After `L = ...`, an `L(w)` only recalls what L depends on.
+    named = [d for d in candidates(context, phrase.function) if d.head.ref.view == phrase.function.view]
+    if (
+        named
+        and named[0].head.parameters is None
+        and named[0].depth == Depth.PLAIN
+        and _recalls(context, phrase, named[0])
+    ):
+        return reference(context, phrase.function)
+    return _customary(context, phrase) or _unknown(context, phrase)
+
+
+def _recalls(context: Context, phrase: Call, definition: Definition) -> bool:
+    names = [parameter_name(argument) for argument in phrase.arguments]
+    reached = context.scope.reach(definition.head.ref.symbol, context.position)
+    return all(name is not None and name.symbol in reached for name in names)
+
+
+def _defined(context: Context, phrase: Call, definition: Definition) -> Term:
+    indices = {
+        **context.frame.indices,
+        **(definition.head.match(placed(context, phrase.function).indices) or {}),
+    }
+    values: dict[Ref, Term] = {}
+    for parameter, argument in zip(definition.head.parameters or (), phrase.arguments, strict=True):
+        name = parameter_name(parameter)
+        if parameter == argument or name is None:
+            continue
+        count = affine(argument)
+        if (
+            count is not None
+            and not name.indices
+            and context.scope.book.vocabulary.is_integer(str(name), definition.position)
+        ):
+            indices[str(name)] = context.integer(count)
+        else:
+            values[placed(context, name)] = argument_for(context, parameter, argument)
+
+    def expanded(arguments: dict[Ref, Term]) -> Term:
+        bound = {(name.symbol, name.indices): value for name, value in arguments.items()}
+        with context.within(indices=indices, values={**context.frame.values, **bound}):
+            return body(context, definition)
+
+    arrays = [name for name, value in values.items() if not value.is_scalar]
+    if len(arrays) == 1 and _takes_number(context, definition, arrays[0]):
+        return _entrywise(context, values[arrays[0]], lambda value: expanded({**values, arrays[0]: value}))
+    for name in arrays:
+        given = [size for size in values[name].shape if size != ONE]
+        own = axis_sizes(context, name.symbol, len(name.indices) + len(given))[len(name.indices) :]
+        if context.sizes.equate(zip(given, (size for _, size in own), strict=True)):
+            raise Restart
+    return expanded(values)
+
+
+def argument_for(context: Context, parameter: Phrase, argument: Phrase) -> Term:
+    """The value of a parameter's symbol: where the parameter is written `σ^2`, that is the root."""
+    if isinstance(ungrouped(parameter), Ref):
+        return context.term(argument)
+    match ungrouped(argument):
+        case Raised(base, Figure("2")):
+            return context.term(base)
+    return call("sqrt", context.term(argument))
+
+
+def _takes_number(context: Context, definition: Definition, parameter: Ref) -> bool:
+    phrase = context.scope.book.usual(definition.forms[0])
+    if parameter.bold or phrase is None:
+        return False
+    stated = context.survey.rank(parameter, definition.position)
+    by_entries = any(
+        ref.symbol == parameter.symbol and ref.indices != parameter.indices for ref in refs(phrase)
+    )
+    return not by_entries and not (stated and stated.axes and (marks_arrays(phrase) or len(refs(phrase)) > 2))
+
+
+def _entrywise(context: Context, array: Term, function: Callable[[Term], Term]) -> Term:
+    rows, columns = array.shape
+    if rows == ONE:
+        return Transpose(_entrywise(context, Transpose(array), function))
+    with context.running("k", Extent(ONE, rows), hidden=True, around=array) as row:
+        if columns == ONE:
+            return Stack(row, rows, function(entry(array, Affine.of(row))))
+        with context.running("l", Extent(ONE, columns), hidden=True, around=array) as column:
+            line = Stack(column, columns, function(entry(array, Affine.of(row), Affine.of(column))))
+        return Stack(row, rows, Transpose(line))
+
+
+def _customary(context: Context, phrase: Call) -> Term | None:
+    symbol, arguments = phrase.function.symbol, phrase.arguments
+    if symbol == Symbol("Γ") and len(arguments) == 1:
+        return call("gamma", context.term(arguments[0]))
+    if symbol == Symbol("σ") and len(arguments) == 1 and not phrase.function.indices:
+        context.rest_on("σ is the logistic function")
+        if not context.survey.names_sigmoid(context.position):
+            context.doubt(Weight.GRAVE, "σ is not said to be the logistic function", "define σ in a formula")
+        return call("sigmoid", context.term(arguments[0]))
+    if symbol.letter == "N" and phrase.form in (";,", "|,"):
+        context.rest_on("𝒩 is the normal density, with the variance as its last argument")
+        context.doubt(Weight.SLIGHT, "the normal density is not defined in the document")
+        return _normal_density(context, *arguments)
+    return None
+
+
+def _normal_density(context: Context, *arguments: Phrase) -> Term:
+    point, mean = context.fitted(arguments[:2])
+    offset, spread = point - mean, context.term(arguments[2])
+    if offset.is_scalar:
+        return call("exp", -(offset**2) / (2 * spread)) / call("sqrt", 2 * Pi() * spread)
+    volume = (2 * Pi()) ** Count(offset.shape.rows) * Determinant(spread)
+    return call("exp", -(Transpose(offset) * Inverse(spread) * offset) / 2) / call("sqrt", volume)
+
+
+def _unknown(context: Context, phrase: Call) -> Term:
+    function = placed(context, phrase.function)
+    name = str(function.symbol)
+    quantities = [part for argument in phrase.arguments for part in _quantities(argument)]
+    arguments = tuple(map(context.term, quantities))
+    density = "|" in phrase.form or function.symbol.letter in ("p", "P", "Pr")
+    on_arrays = not all(argument.is_scalar for argument in arguments)
+    if is_statistic(function.symbol) and on_arrays:
+        raise NotUnderstoodError("expectations and covariances of vectors are not checked")
+    if context.rank(function) or (on_arrays and not density and function.symbol.letter in "φψσgh"):
+        raise undefined(
+            f"the function {name} is defined nowhere, and its value may be a vector", f"{name}(...)"
+        )
+    if density:  # Which density it is goes by the names of its arguments.
+        name += f"({''.join(_signature(argument) + mark for argument, mark in zip(phrase.arguments, phrase.form + ')', strict=True))}"
+    return Unknown(name, (*map(Count, function.indices), *arguments))
+
+
+def _quantities(argument: Phrase) -> list[Phrase]:
+    if not isinstance(argument, Verbatim):
+        return [argument]
+    if not argument.parts:
+        raise NotUnderstoodError("a list of arguments with dots is not checked")
+    return [part for inner in argument.parts for part in _quantities(inner)]
+
+
+def _signature(argument: Phrase) -> str:
+    if isinstance(argument, Verbatim):
+        return argument.text
+    return "".join(str(replace(ref, symbol=ref.symbol.parameter, indices=())) for ref in refs(argument))

@@ -1,0 +1,48 @@
+"""The places where notation can be read in more than one way."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum
+
+
+class Choice(Enum):
+    """A departure from the usual reading. The value says what was read, for the step's assumptions."""
+
+    SHORT_SUM = "a sum covers only its own term"
+    PRODUCT_SCOPE = "a product covers the other choice of trailing factors"
+    DERIVATIVE_SCOPE = "a derivative covers the other choice of factors"
+    ARGUMENT_SCOPE = "a function without brackets covers the other choice of factors"
+    POWER_OF_CALL = "a power after a function's bracket binds the other way"
+    SLASH = "a slash divides by the other choice of factors"
+    CALL = "a bracket after a letter is read the other way, as an argument or as a factor"
+    ROW_GRADIENT = "a gradient is a row"
+    DENOMINATOR_LAYOUT = "a Jacobian has one column for each output"
+    BOLD_ENTRY = "a bold letter with a subscript is an entry"
+    COLUMNS = "a subscript picks a column of the matrix"
+    ROWS = "a subscripted vector is a row"
+    ENTRYWISE = "an operation that is not defined for these shapes acts entry by entry"
+    PRIME_NAMES = "a prime is part of a name"
+    TUPLE = "a list in brackets lies the other way, as a row or as a column"
+    UNBIASED = "sample variances divide by n - 1"
+    OTHER_FORM = "a defined name stands for a later form of its definition"
+    NEW_LETTERS = "shapes and definitions from far above no longer apply"
+    ALL_SCALARS = "letters of unstated shape are numbers"
+    OTHER_INDICES = "different free indices have different values"
+
+    @property
+    def proves(self) -> bool:
+        """Whether authors commonly mean this. If not, it can spare a step from `wrong` but not confirm it."""
+        return self not in (Choice.ALL_SCALARS, Choice.OTHER_INDICES)
+
+
+@dataclass
+class Choices:
+    """The departures that one reading takes, and those that it met on its way."""
+
+    taken: frozenset[Choice] = frozenset()
+    offered: set[Choice] = field(default_factory=set)
+
+    def take(self, choice: Choice) -> bool:
+        self.offered.add(choice)
+        return choice in self.taken

@@ -1,0 +1,326 @@
+"""The state of one attempt to turn phrases into terms."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from derivations.algebra.affine import Affine
+from derivations.algebra.terms import Term
+from derivations.algebra.walking import free_integers, unused_name
+from derivations.meaning.choices import Choice, Choices
+from derivations.meaning.declarations import Extent
+from derivations.meaning.definitions import Definition, Depth, Head
+from derivations.meaning.phrases import Phrase, Ref, Symbol, View, affine
+from derivations.meaning.scope import Scope
+from derivations.meaning.sizes import Sizes
+from derivations.meaning.statements import Position
+from derivations.meaning.survey import Axis
+from derivations.meaning.usage import natural_rank
+
+
+class Restart(Exception):  # noqa: N818
+    """Something was learnt that changes terms already built."""
+
+
+@dataclass(frozen=True)
+class Quoted(Phrase):
+    """A term that was built in an outer frame."""
+
+    term: Term
+
+
+class Weight(IntEnum):
+    """How much a doubt counts against calling a refuted step wrong."""
+
+    SLIGHT = 1
+    """It is still wrong if one small edit makes it true."""
+    GRAVE = 2
+
+
+class Doubt(NamedTuple):
+    weight: Weight
+    reason: str
+    help: str | None = None
+
+
+@dataclass
+class Inferences:
+    """What earlier attempts at the same reading have learnt."""
+
+    sizes: Sizes = field(default_factory=Sizes)
+    integers: set[str] = field(default_factory=set)
+    ranks: dict[View, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """Which definitions a reading expands."""
+
+    depth: Depth = Depth.PLAIN
+    shared: frozenset[Symbol] = frozenset()
+    """The names that stand on both sides."""
+    frozen: frozenset[Symbol] = frozenset()
+    """Names that are never expanded: the unknowns of an equation, the variables of a derivative."""
+    estimates: frozenset[Symbol] = frozenset()
+    """Estimates that stand for their parameters too, as while solving for them."""
+    variables: frozenset[Symbol] = frozenset()
+    """The variables of the step's derivatives."""
+    has_derivative: bool = False
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What the enclosing sums, calls and derivatives bind."""
+
+    indices: Mapping[str, Affine] = field(default_factory=dict)
+    running: Mapping[str, Extent] = field(default_factory=dict)
+    values: Mapping[tuple[Symbol, tuple[Affine, ...]], Term] = field(default_factory=dict)
+    variables: frozenset[Symbol] = frozenset()
+    """Those of the derivatives around."""
+    expanding: tuple[Definition, ...] = ()
+
+
+@dataclass
+class Trail:
+    """What an attempt has met."""
+
+    symbols: dict[View, Ref] = field(default_factory=dict)
+    undefined: dict[tuple[str, int], Ref] = field(default_factory=dict)
+    """The symbol behind each family that has no definition."""
+    unexpanded: set[Depth] = field(default_factory=set)
+    """The depths of the definitions that a deeper reading would expand."""
+    rests_on: dict[str, None] = field(default_factory=dict)
+    doubts: list[Doubt] = field(default_factory=list)
+    shape_doubts: list[Doubt] = field(default_factory=list)
+    """Reasons not to trust a clash of shapes."""
+    subscripts: list[tuple[Axis | None, Affine, Affine, Extent | None]] = field(default_factory=list)
+    """Each subscript met: its axis, that axis's size, the index, and the values it runs over if it does."""
+    limits: set[str] = field(default_factory=set)
+    """The letters that bound a sum or give a size."""
+    counted: list[tuple[str, Affine]] = field(default_factory=list)
+    """The unknown sizes that a sum runs over, each with its index."""
+    decimals: dict[Fraction, str] = field(default_factory=dict)
+    """Each decimal by its value, as printed."""
+    units: int = 0
+    has_arrays: bool = False
+
+
+class Context(ABC):
+    def __init__(
+        self, scope: Scope, position: Position, choices: Choices, expansion: Expansion, known: Inferences
+    ) -> None:
+        self.scope = scope
+        self.survey = scope.survey
+        self.position = position
+        self.choices = choices
+        self.expansion = expansion
+        self.known = known
+        self.sizes = known.sizes
+        self.frame = Frame()
+        self.trail = Trail()
+        self._fresh = 0
+        self.dependent: dict[View, list[Phrase]] = {}
+        """The undefined symbols that are differentiated, with the variables that they must depend on."""
+
+    @abstractmethod
+    def term(self, phrase: Phrase) -> Term: ...
+
+    @abstractmethod
+    def fitted(self, phrases: Sequence[Phrase]) -> list[Term]:
+        """The terms of phrases that are added to one another."""
+
+    @contextmanager
+    def within(self, **changes: Any) -> Iterator[None]:
+        outer = self.frame
+        self.frame = replace(outer, **changes)
+        try:
+            yield
+        finally:
+            self.frame = outer
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Build a term that the claim will not contain."""
+        kept = self.trail
+        self.trail = Trail(symbols=kept.symbols, unexpanded=kept.unexpanded, shape_doubts=kept.shape_doubts)
+        try:
+            yield
+        finally:
+            self.trail = kept
+
+    @contextmanager
+    def running(
+        self,
+        letter: str,
+        extent: Extent,
+        avoiding: Iterable[Affine] = (),
+        hidden: bool = False,
+        around: Term | None = None,
+    ) -> Iterator[str]:
+        """Bind an index under a name that captures none in use. The author's letters cannot see a `hidden` one."""
+        frame = self.frame
+        taken = {name for value in (*frame.indices.values(), *extent, *avoiding) for name in value.symbols}
+        terms = [*frame.values.values(), *filter(None, [around])]
+        name = unused_name(
+            f"{letter}′" if hidden else letter, taken.union(frame.running, *map(free_integers, terms))
+        )
+        indices = frame.indices if hidden else {**frame.indices, letter: Affine.of(name)}
+        with self.within(indices=indices, running={**frame.running, name: extent}):
+            yield name
+
+    def fresh_size(self) -> Affine:
+        """The size of one `I`, `1` or sum without limits. Attempts meet them in the same order."""
+        self._fresh += 1
+        return self.sizes.unknown(self._fresh)
+
+    def rest_on(self, assumption: str) -> None:
+        self.trail.rests_on[assumption] = None
+
+    def doubt(self, weight: Weight, reason: str, help: str | None = None) -> None:
+        self.trail.doubts.append(Doubt(weight, reason, help))
+
+    def integer(self, value: Affine) -> Affine:
+        """An index or limit as written, in terms of the indices now bound."""
+        news = {name for name in value.symbols if name not in self.frame.indices} - self.known.integers
+        self.known.integers |= news
+        if news & {str(ref) for ref in self.trail.symbols.values()}:
+            raise Restart
+        defined = {
+            name: self._defined_integer(name) for name in value.symbols if name not in self.frame.indices
+        }
+        return value.substitute({**defined, **self.frame.indices})
+
+    def _defined_integer(self, name: str) -> Affine:
+        for definition in self.scope.defined(Symbol(name)):
+            if definition.head != Head(Ref(Symbol(name))) or not definition.position.is_near(self.position):
+                continue
+            phrase = self.scope.book.usual(definition.forms[0])
+            value = affine(phrase) if phrase else None
+            if value is None or definition in self.frame.expanding:
+                self.doubt(Weight.SLIGHT, f"{name} has a definition that cannot be put into a limit")
+            elif self.expands(definition):
+                with self.expanding(definition):
+                    return self.limit(value)
+        return Affine.of(name)
+
+    def expands(self, definition: Definition) -> bool:
+        symbol, expansion, frame = definition.head.ref.symbol, self.expansion, self.frame
+        if symbol in frame.variables or symbol in expansion.frozen:
+            return False
+        if definition.depth == Depth.PLAIN:
+            return self.expands_plain(symbol)
+        if definition.depth == Depth.VALUE:
+            # A value from one example says nothing of a step that keeps the symbol.
+            if (
+                symbol in expansion.shared
+                or frame.variables
+                or not definition.position.is_near(self.position)
+            ):
+                return False
+        elif definition.is_model and expansion.has_derivative:
+            return False
+        if definition.depth > expansion.depth:
+            self.trail.unexpanded.add(definition.depth)
+        return definition.depth <= expansion.depth
+
+    def expands_plain(self, symbol: Symbol) -> bool:
+        # Under a derivative or a call, what a name depends on matters.
+        if (
+            self.expansion.depth
+            or symbol not in self.expansion.shared
+            or self.frame.variables
+            or self.frame.values
+        ):
+            return True
+        self.trail.unexpanded.add(Depth.PLAIN)
+        return False
+
+    @contextmanager
+    def expanding(self, definition: Definition) -> Iterator[None]:
+        what = {Depth.PLAIN: "definition", Depth.SOLVED: "formula", Depth.VALUE: "value"}[definition.depth]
+        self.rest_on(f"the {what} of {definition.head} on line {definition.line}")
+        if definition.position.is_far(self.position):
+            self.doubt(
+                Weight.SLIGHT, f"{definition.head} may have a new meaning since line {definition.line}"
+            )
+        with self.within(expanding=(*self.frame.expanding, definition)):
+            yield
+
+    def limit(self, value: Affine) -> Affine:
+        value = self.integer(value)
+        self.trail.limits.update(value.symbols)
+        return value
+
+    def still_applies(self, there: Position) -> bool:
+        """Whether a shape stated there is in force."""
+        return (
+            there.section == self.position.section
+            and not there.is_far(self.position)
+            or not self.choices.take(Choice.NEW_LETTERS)
+        )
+
+    def size(self, axis: Axis) -> Affine:
+        candidates = [axis]
+        if axis.subscripts > 1 and axis.place:  # Each x_i is as long as x, and each W_k is shaped like W.
+            lower = axis.symbol._replace(letter=axis.symbol.letter.lower())
+            candidates.append(
+                Axis.of(lower if axis.subscripts == 2 else axis.symbol, axis.subscripts - 1, axis.place - 1)
+            )
+        for candidate in candidates:
+            if (stated := self.survey.sizes.nearest(candidate, self.position)) and self.still_applies(
+                stated[0]
+            ):
+                with self.within(indices={}):
+                    extent = Extent(self.limit(stated[1].lower), self.limit(stated[1].upper))
+                if self.sizes.count_from(extent.size, extent.lower):
+                    raise Restart
+                return extent.size
+        return self.sizes.unknown(axis)
+
+    def subscript(self, index: Affine, size: Affine, axis: Axis | None = None) -> Affine:
+        """The place, counted from 1, of the author's subscript on an axis."""
+        running = [name for name in index.symbols if name in self.frame.running]
+        extent = None
+        if len(running) == 1:
+            ends = [index.substitute({running[0]: end}) for end in self.frame.running[running[0]]]
+            extent = Extent(*(ends if dict(index.coefficients)[running[0]] > 0 else ends[::-1]))
+        if not set(running[1:]).union(*(end.symbols for end in extent or ())) & self.frame.running.keys():
+            self.trail.subscripts.append((axis, size, index, extent))
+        return index.plus(1 - self.sizes.origin(size))
+
+    def rank(self, ref: Ref) -> int:
+        """How many axes the symbol has beyond its subscripts."""
+        if ref.view in self.known.ranks:
+            return self.known.ranks[ref.view]
+        found = self.survey.rank(ref, self.position)
+        if found and (not found.axes or self.still_applies(found.position)):
+            if found.axes and not found.firm and not ref.bold:
+                self.distrust_shape(ref)
+                return 0 if self.choices.take(Choice.ALL_SCALARS) else found.axes
+            return found.axes
+        if not ref.bold:
+            return 0
+        if ref.indices and not self.survey.is_transposed_somewhere(ref, self.position):
+            usual = 0 if len(ref.indices) > 1 else natural_rank(ref)
+            return natural_rank(ref) - usual if self.choices.take(Choice.BOLD_ENTRY) else usual
+        return natural_rank(ref)
+
+    def has_stated_rank(self, ref: Ref) -> bool:
+        found = self.survey.rank(ref, self.position)
+        return (
+            ref.bold
+            or ref.view in self.known.ranks
+            or bool(found and found.firm and found.position.is_near(self.position))
+        )
+
+    def distrust_shape(self, ref: Ref) -> None:
+        advice = (
+            f"state its shape, in a formula or in a comment: `derivations: let {ref} \\in \\mathbb{{R}}^n`"
+        )
+        self.trail.shape_doubts.append(Doubt(Weight.GRAVE, f"the shape of {ref} is not stated", advice))

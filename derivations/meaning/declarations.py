@@ -1,0 +1,138 @@
+"""Statements of shape: `X ∈ ℝ^{N×M}`, a matrix of its own entries with dots, "an n × p matrix"."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from derivations.algebra.affine import ONE, Affine
+from derivations.meaning.differentials import row_of
+from derivations.meaning.ellipses import fold_whole
+from derivations.meaning.phrases import Figure, Group, Listed, Op, Phrase, Ref, Running, Table, affine
+from derivations.meaning.phrasing import Phrasebook
+from derivations.meaning.problems import NotUnderstoodError
+from derivations.meaning.statements import Side
+from derivations.meaning.vocabulary import core, factors_of
+from derivations.reading.syntax import Bracket, Dots, Items, Name, Node, Operator, Script
+
+
+class Extent(NamedTuple):
+    lower: Affine
+    upper: Affine
+
+    @property
+    def size(self) -> Affine:
+        return self.upper.minus(self.lower).plus(1)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The axes of a symbol beyond the subscripts it is written with."""
+
+    extents: tuple[Extent, ...]
+    is_row: bool = False
+    by_columns: bool = False
+    """A matrix whose subscripted vectors are its columns."""
+    vectors: Ref | None = None
+    """The subscripted vector that a matrix is made of."""
+
+
+def read(book: Phrasebook, side: Side, node: Node) -> Phrase | None:
+    """The phrase of a part of a side."""
+    return book.usual(replace(side, node=node))
+
+
+def listed(book: Phrasebook, side: Side) -> Iterator[tuple[Phrase, Extent | None]]:
+    """The items of `a, b`, or the one running item of `x_1, ..., x_N` with the range of its index."""
+    node = side.node.body if isinstance(side.node, Bracket) and side.node.opening == "{" else side.node
+    items = node.items if isinstance(node, Items) else (node,)
+    if Dots() in factors_of(items[0])[1:-1]:
+        items = factors_of(items[0])
+    phrases = (
+        [read(book, side, item) for item in items if item != Dots()] if items[1:] else [book.usual(side)]
+    )
+    known = [phrase for phrase in phrases if phrase is not None]
+    if Dots() not in items:
+        yield from ((phrase, None) for phrase in known)
+    elif len(known) == len(phrases):
+        try:
+            run = fold_whole("rows", known, items.index(Dots()))
+        except NotUnderstoodError:
+            return
+        if run.lower is not None and run.upper is not None:
+            yield run.body, Extent(run.lower, run.upper)
+
+
+def sizes(book: Phrasebook, side: Side, node: Node) -> Layout | None:
+    """The layout that `n` or `n × p` gives."""
+    groups: list[list[Node]] = [[]]
+    for factor in factors_of(node):
+        if isinstance(factor, Operator) and factor.sign in ("×", "·"):
+            groups.append([])
+        else:
+            groups[-1].append(factor)
+    phrases = [read(book, side, row_of(group)) if group else None for group in groups]
+    found = [affine(phrase) if phrase else None for phrase in phrases]
+    extents = tuple(Extent(ONE, size) for size in found if size is not None)
+    if len(extents) < len(found) or len(extents) > 2:
+        return None
+    wide = tuple(extent for extent in extents if extent.upper != ONE)
+    return Layout(wide, is_row=len(extents) == 2 and wide == extents[1:])
+
+
+def space(book: Phrasebook, side: Side) -> Layout | None:
+    """The layout of a member of `ℝ^{...}` or `{0, 1}^{...}`."""
+    base = core(side.node)
+    if not (isinstance(base, Bracket) or (isinstance(base, Name) and base.text in ("R", "N", "Z", "ℝ", "ℜ"))):
+        return None
+    above = side.node.above if isinstance(side.node, Script) else None
+    if above is None or above in (Name("+"), Name("*")):
+        return None if isinstance(base, Bracket) else Layout(())
+    return sizes(book, side, above)
+
+
+def own_entries(head: Ref, body: Phrase) -> Layout | None:
+    """The layout, if `head = body` only names the entries or the rows of `head`."""
+    kinds: list[str] = []
+    extents: list[Extent] = []
+    indices = list(head.indices)
+    flips = 0
+    comma_list = False
+    while not isinstance(body, Ref):
+        match body:
+            case Running("rows" | "columns" as kind, index, Affine() as lower, Affine() as upper, inner):
+                kinds.append(kind if flips % 2 == 0 else {"rows": "columns", "columns": "rows"}[kind])
+                extents.append(Extent(lower, upper))
+                indices.append(Affine.of(index))
+                body = inner
+            case Table(rows) if (run := _written_out(rows)) is not None:
+                body = run
+            case Op("transpose" | "prime", (inner,)):
+                flips, body = flips + 1, inner
+            case Group(inner):
+                body = inner
+            case Listed(inner):
+                comma_list, body = True, inner
+            case _:
+                return None
+    if not kinds or body.symbol.capital != head.symbol.capital or list(body.indices) != indices:
+        return None
+    if len(kinds) == 2:
+        return Layout(tuple(extents)) if kinds == ["rows", "columns"] else None
+    if body.symbol != head.symbol or (body.bold and head.symbol.is_capital and not body.symbol.is_capital):
+        by_columns = kinds == ["columns"] and flips % 2 == 0
+        return Layout(tuple(extents), by_columns=by_columns, vectors=body) if body.bold or flips else None
+    return Layout(tuple(extents), is_row=kinds == ["columns"] and not comma_list)
+
+
+def _written_out(rows: tuple[tuple[Phrase, ...], ...]) -> Running | None:
+    """`(x_1, x_2, x_3)` as the run from 1 to 3."""
+    items = rows[0] if len(rows) == 1 else [row[0] if len(row) == 1 else Table((row,)) for row in rows]
+    if len(items) < 2 or any(isinstance(item, Figure) for item in items):
+        return None
+    try:
+        run = fold_whole("columns" if len(rows) == 1 else "rows", items, 1)
+    except NotUnderstoodError:
+        return None
+    return run if run.upper and run.lower and run.upper.minus(run.lower) == Affine(len(items) - 1) else None

@@ -1,0 +1,122 @@
+"""Names that a document defines, and which definition a use of a name refers to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from derivations.algebra.affine import Affine
+from derivations.meaning.phrases import Call, Figure, Op, Phrase, Raised, Ref, Symbol, Verbatim, ungrouped
+from derivations.meaning.statements import Position, Side
+
+_SQUARED_NAMES = frozenset("σsSRτχ")
+_DENSITIES = frozenset({"p", "P", "Pr", "q", "ℙ"})
+
+
+class Depth(IntEnum):
+    """How readily a definition is expanded. Each reading expands those up to some depth."""
+
+    NEEDED = 0
+    """No definition has this depth: a reading of it leaves names that both sides share unexpanded."""
+    PLAIN = 1
+    SOLVED = 2
+    """A solved form, an estimate or a model with noise: it holds at one point, so no derivative sees it."""
+    VALUE = 3
+    """A number that a symbol has in one example."""
+
+
+@dataclass(frozen=True)
+class Head:
+    """The left side of a definition."""
+
+    ref: Ref
+    parameters: tuple[Phrase, ...] | None = None
+    form: str = ""
+    squared: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.ref}{'²' if self.squared else ''}"
+
+    @property
+    def is_density(self) -> bool:
+        """p(x) and p(θ) are different densities, while f(x) and f(θ) are one function."""
+        return self.parameters is not None and ("|" in self.form or str(self.ref.symbol) in _DENSITIES)
+
+    def accepts(self, call: Call) -> bool:
+        if self.parameters is None or (self.form, len(self.parameters)) != (call.form, len(call.arguments)):
+            return False
+        return all(
+            parameter == argument
+            or (
+                (name := parameter_name(parameter)) is not None
+                and not isinstance(argument, Verbatim)
+                and (not self.is_density or _same_letter(name, parameter_name(argument)))
+            )
+            for parameter, argument in zip(self.parameters, call.arguments, strict=True)
+        )
+
+    def match(self, indices: tuple[Affine, ...]) -> dict[str, Affine] | None:
+        """The values that the head's own index letters take in a use with these first subscripts."""
+        values: dict[str, Affine] = {}
+        for pattern, index in zip(self.ref.indices, indices, strict=False):
+            if (values.setdefault(pattern.symbol, index) if pattern.symbol else pattern) != index:
+                return None
+        return values
+
+
+def parameter_name(parameter: Phrase) -> Ref | None:
+    """The symbol of a parameter written `x` or `σ^2`."""
+    match ungrouped(parameter):
+        case Ref() as ref:
+            return ref
+        case Raised(Ref() as ref, Figure("2")):
+            return ref
+    return None
+
+
+def _same_letter(first: Ref, second: Ref | None) -> bool:
+    return second is not None and (first.symbol.parameter, len(first.indices)) == (
+        second.symbol.parameter,
+        len(second.indices),
+    )
+
+
+def primed(ref: Ref) -> Ref:
+    return Ref(ref.symbol._replace(accents=(*ref.symbol.accents, "′")), ref.bold, ref.indices, ref.raised)
+
+
+def head_of(phrase: Phrase | None) -> Head | None:
+    """The head, if the phrase could be one."""
+    match phrase:
+        case Ref(symbol) if not symbol.letter.isdecimal():
+            return Head(phrase)
+        case Op("prime", (Ref(bold=False) as ref,)) if not ref.symbol.is_capital:
+            return Head(primed(ref))
+        case Raised(Ref(symbol, False) as ref, Figure("2")) if (
+            symbol.letter in _SQUARED_NAMES or not symbol.is_plain
+        ):
+            return Head(ref, squared=True)
+        case Call(function, arguments, form) if not is_statistic(function.symbol):
+            if all(parameter_name(argument) or isinstance(argument, Verbatim) for argument in arguments):
+                return Head(function, arguments, form)
+    return None
+
+
+def is_statistic(symbol: Symbol) -> bool:
+    """An expectation or a variance is no function of its argument's value."""
+    letter = symbol.letter.lower()
+    return letter in ("var", "cov", "corr", "bias", "mse") or (letter in "ev" and symbol.font == "blackboard")
+
+
+@dataclass(eq=False)
+class Definition:
+    head: Head
+    forms: list[Side]
+    """The right side to expand. A second is another that the author gave, and may be carrying on from."""
+    depth: Depth
+    position: Position
+    is_model: bool = False
+
+    @property
+    def line(self) -> int:
+        return self.forms[0].line

@@ -1,0 +1,224 @@
+"""Derivatives as authors mean them: by a defined name, by σ², at a point, in either layout."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derivations.algebra.affine import ONE
+from derivations.algebra.terms import Block, Derivative, Let, Term, Transpose, Variable, as_term
+from derivations.algebra.walking import free_families, subterms, unused_name
+from derivations.meaning.calls import argument_for, function_of
+from derivations.meaning.choices import Choice
+from derivations.meaning.context import Context, Quoted, Restart, Weight
+from derivations.meaning.definitions import parameter_name
+from derivations.meaning.phrases import At, Call, Op, Phrase, Ref, Slope, Symbol, refs, ungrouped
+from derivations.meaning.problems import NotUnderstoodError, undefined
+from derivations.meaning.references import candidates, placed, resolve, table
+from derivations.meaning.variables import is_numbered, part, written_whole
+
+_DUMMY = Ref(Symbol("t", label="·"))
+
+
+def slope(context: Context, phrase: Slope) -> Term:
+    if phrase.variable is None:
+        return _by_parameters(context, phrase)
+    if (moved := _at_point(context, phrase)) is not None:
+        return context.term(moved)
+    by, flipped = phrase.variable, False
+    if isinstance(by, Op) and by.name in ("transpose", "prime"):
+        by, flipped = ungrouped(by.arguments[0]), True
+    if not isinstance(by, Ref):
+        return _by_expression(context, phrase, by)
+    return _by_symbol(context, phrase, placed(context, by), flipped)
+
+
+def evaluated(context: Context, phrase: At) -> Term:
+    name = placed(context, phrase.variable)
+    with context.within(
+        values={**context.frame.values, (name.symbol, name.indices): context.term(phrase.value)}
+    ):
+        return context.term(phrase.body)
+
+
+def _innermost(phrase: Phrase) -> Phrase:
+    return _innermost(phrase.body) if isinstance(phrase, Slope) else phrase
+
+
+def _with_innermost(phrase: Phrase, inner: Phrase) -> Phrase:
+    return replace(phrase, body=_with_innermost(phrase.body, inner)) if isinstance(phrase, Slope) else inner
+
+
+def _at_point(context: Context, phrase: Slope) -> Phrase | None:
+    """`dL(β̂)/dβ` is the derivative of L(β), evaluated at β̂."""
+    function = _innermost(phrase)
+    if not isinstance(function, Call) or phrase.variable is None:
+        return None
+    definition = function_of(context, function)
+    wanted = {placed(context, ref).symbol for ref in refs(phrase.variable)}
+    if definition is None or any(
+        _reaches(context, argument, phrase.variable) for argument in function.arguments
+    ):
+        return None
+    for place, parameter in enumerate(definition.head.parameters or ()):
+        name = parameter_name(parameter)
+        if (
+            name is not None
+            and placed(context, name).symbol in wanted
+            and _reaches(context, name, phrase.variable)
+        ):
+            arguments = (*function.arguments[:place], parameter, *function.arguments[place + 1 :])
+            value = Quoted(argument_for(context, parameter, function.arguments[place]))
+            return At(_with_innermost(phrase, replace(function, arguments=arguments)), name, value)
+    return None
+
+
+def _reaches(context: Context, phrase: Phrase, by: Phrase) -> bool:
+    """Whether the phrase depends on the variable, itself or through a definition."""
+    target = placed(context, refs(by)[0])
+    for ref in (placed(context, ref) for ref in refs(phrase)):
+        if ref.symbol == target.symbol:
+            if ref.indices == target.indices or not (
+                is_numbered(context, ref) and is_numbered(context, target)
+            ):
+                return True
+        elif not ref.symbol.is_estimate and target.symbol in context.scope.reach(
+            ref.symbol, context.position
+        ):
+            return True
+    return False
+
+
+def _by_parameters(context: Context, phrase: Slope) -> Term:
+    """`f'(a)` and `∇f(a)`: by the function's own parameters, at the arguments."""
+    order, function = 0, ungrouped(phrase)
+    while isinstance(function, Slope) and function.variable is None:
+        order, function = order + 1, ungrouped(function.body)
+    if isinstance(function, Ref):
+        heads = [d.head for d in candidates(context, function) if d.head.ref.view == function.view]
+        if not heads or heads[0].parameters is None:
+            raise NotUnderstoodError(
+                "the variable of the gradient is not stated", help="write it under the ∇"
+            )
+        function = Call(function, heads[0].parameters, heads[0].form)
+    if not isinstance(function, Call):
+        raise NotUnderstoodError("the variable of the gradient is not stated", help="write it under the ∇")
+    definition = function_of(context, function)
+    parameters = (definition.head.parameters if definition else None) or (_DUMMY,)
+    if len(parameters) != len(function.arguments) or not all(isinstance(p, Ref) for p in parameters):
+        raise undefined(
+            f"the variable of the derivative of {function.function} is not stated",
+            f"{function.function}(...)",
+        )
+    names = [placed(context, p) for p in parameters if isinstance(p, Ref)]
+    moved = {
+        (name.symbol, name.indices): context.term(argument)
+        for name, parameter, argument in zip(names, parameters, function.arguments, strict=True)
+        if parameter != argument
+    }
+    own = replace(function, arguments=parameters)
+    with context.within(values={**context.frame.values, **moved}):
+        if len(parameters) == 1:
+            return context.term(_repeated(own, parameters[0], order, phrase.nabla))
+        if order > 2 or not phrase.nabla or set(function.form) != {","}:
+            raise NotUnderstoodError(
+                "the variable of the derivative is not stated", help="write it under the ∇"
+            )
+        inner: list[Phrase] = [own] if order == 1 else [Slope(own, p) for p in parameters]
+        return Block(tuple(tuple(context.term(Slope(each, p)) for each in inner) for p in parameters))
+
+
+def _repeated(body: Phrase, by: Phrase, order: int, nabla: bool) -> Phrase:
+    return Slope(_repeated(body, by, order - 1, nabla), by, nabla) if order else body
+
+
+def _by_expression(context: Context, phrase: Slope, by: Phrase) -> Term:
+    """By a function of one scalar, such as σ² or log σ."""
+    inside = set(refs(by))
+    if len(inside) != 1 or context.rank(inner := inside.pop()):
+        raise NotUnderstoodError("a derivative by an expression in several symbols is not checked")
+    return context.term(replace(phrase, variable=inner)) / context.term(Slope(by, inner))
+
+
+def _by_symbol(context: Context, phrase: Slope, ref: Ref, flipped: bool) -> Term:
+    rank = context.rank(ref)
+    alone = not ref.indices or is_numbered(context, ref)
+    whole = ref if alone else written_whole(context, ref, len(ref.indices) + rank) or Ref(ref.symbol)
+    symbols = {ref.symbol, whole.symbol}
+    outer = resolve(context, ref)
+    with context.within(variables=context.frame.variables | symbols):
+        own = _own(context, ref, symbols)
+        if own == outer or own == Transpose(outer):
+            return _laid_out(context, phrase, context.term(phrase.body), own, ref, flipped)
+    # The symbol has a value here, so differentiate by a stand-in and put the value in afterwards.
+    value = (
+        outer
+        if alone
+        else table(context, replace(ref, indices=()), len(ref.indices), len(ref.indices) + rank)
+    )
+    taken = {
+        leaf.name for leaf in subterms(value, *context.frame.values.values()) if isinstance(leaf, Variable)
+    }
+    stand_in = Variable(
+        unused_name(f"{whole}′", taken), (), tuple(size for size in value.shape if size != ONE)
+    )
+    shown = stand_in if stand_in.shape == value.shape else Transpose(stand_in)
+    values = {**context.frame.values, (whole.symbol, whole.indices): shown}
+    with context.within(values=values, variables=context.frame.variables | symbols):
+        own = shown if alone else part(context, shown, ref, rank)
+        derivative = _laid_out(context, phrase, context.term(phrase.body), own, ref, flipped)
+    return Let(stand_in, value if shown is stand_in else Transpose(value), derivative)
+
+
+def _own(context: Context, ref: Ref, symbols: set[Symbol]) -> Term:
+    """The symbol as a free variable."""
+    if ref.view in context.dependent:
+        raise undefined(f"it is not stated how {ref.symbol} depends on its variables", str(ref.symbol))
+    with context.within(values={key: v for key, v in context.frame.values.items() if key[0] not in symbols}):
+        return resolve(context, ref)
+
+
+def _laid_out(context: Context, phrase: Slope, body: Term, own: Term, ref: Ref, flipped: bool) -> Term:
+    if isinstance(own, Transpose):
+        own, flipped = own.matrix, not flipped
+    if not isinstance(own, Variable):
+        raise NotUnderstoodError(f"a derivative by {ref} is not checked")
+    if own.family not in free_families(body):
+        _explain_absence(context, body, own, ref)
+    if own.is_scalar:
+        return Derivative(body, own)
+    if body.is_scalar:
+        gradient = Derivative(body, own)
+        may_turn = not flipped and not (phrase.nabla and own.shape.columns != ONE)
+        return (
+            Transpose(gradient)
+            if flipped or (may_turn and context.choices.take(Choice.ROW_GRADIENT))
+            else gradient
+        )
+    if own.shape.columns != ONE or ONE not in body.shape:
+        raise NotUnderstoodError(
+            "a derivative with more than two axes is not checked", help="write it by entries"
+        )
+    is_row = body.shape.rows == ONE
+    jacobian = Derivative(Transpose(body) if is_row else body, own)
+    turned = not flipped and is_row != context.choices.take(Choice.DENOMINATOR_LAYOUT)
+    return Transpose(jacobian) if turned else jacobian
+
+
+def _explain_absence(context: Context, body: Term, own: Variable, ref: Ref) -> None:
+    """The variable is not in the body: perhaps its shape was misjudged, or a definition is missing."""
+    ranks = [
+        count - len(own.indices)
+        for name, count in sorted(free_families(body))
+        if name.lower() == own.name.lower()
+    ]
+    if (
+        ref.view not in context.known.ranks
+        and (rank := next((r for r in ranks if 0 <= r <= 2), None)) is not None
+    ):
+        if not (context.has_stated_rank(ref) and not ref.indices):
+            context.known.ranks[ref.view] = rank
+            raise Restart
+    if body != as_term(0):
+        context.doubt(
+            Weight.GRAVE, f"{ref} does not occur in what is differentiated", f"define what depends on {ref}"
+        )

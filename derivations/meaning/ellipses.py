@@ -1,0 +1,121 @@
+"""Dots: `w_1 x_1 + ... + w_M x_M` is a sum once one pattern fits every written term."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from derivations.algebra.affine import Affine
+from derivations.meaning.phrases import Figure, Integer, Phrase, Running, affine, free_letters
+from derivations.meaning.problems import NotUnderstoodError
+
+Difference = tuple[Affine, Affine]
+
+
+class _MismatchError(Exception):
+    pass
+
+
+def _merge(first: Any, last: Any, on_difference: Callable[[Affine, Affine], Affine]) -> Any:
+    """The shape that two phrases share; where only an integer differs, `on_difference` supplies it."""
+    if first == last:
+        return first
+    if isinstance(first, Affine) and isinstance(last, Affine):
+        return on_difference(first, last)
+    if type(first) is tuple and type(last) is tuple and len(first) == len(last):
+        return tuple(_merge(a, b, on_difference) for a, b in zip(first, last, strict=True))
+    if not (isinstance(first, Phrase) and isinstance(last, Phrase)):
+        raise _MismatchError
+    start, end = affine(first), affine(last)
+    if start is not None and end is not None and _one_count(start, end):
+        return Integer(on_difference(start, end))
+    if type(first) is not type(last) or isinstance(first, Figure):
+        raise _MismatchError
+    merged = {name: _merge(value, vars(last)[name], on_difference) for name, value in vars(first).items()}
+    return replace(first, **merged)
+
+
+def _one_count(start: Affine, end: Affine) -> bool:
+    # `a + ... + z` and `x_1 + ... + x_9` are no runs of integers, though each letter could be one.
+    return not (start.symbols and end.symbols) or bool(set(start.symbols) & set(end.symbols))
+
+
+def _differences(first: Phrase, last: Phrase) -> list[Difference] | None:
+    found: list[Difference] = []
+
+    def record(start: Affine, end: Affine) -> Affine:
+        found.append((start, end))
+        return start
+
+    try:
+        _merge(first, last, record)
+    except _MismatchError:
+        return None
+    return found
+
+
+def _divided(value: Affine, divisor: int) -> Affine | None:
+    parts = tuple((name, coefficient // divisor) for name, coefficient in value.coefficients)
+    quotient = Affine(value.constant // divisor, parts)
+    return quotient if quotient.times(divisor) == value else None
+
+
+def _steps(items: Sequence[Phrase], gap: int, ends: list[Difference]) -> list[int]:
+    """How far each changing integer moves from one item to the next."""
+    for earlier, later in ((gap - 2, gap - 1), (gap, gap + 1)):
+        moves = _differences(items[earlier], items[later]) if earlier >= 0 and later < len(items) else None
+        if moves and len(moves) == len(ends) and not any(b.minus(a).symbols for a, b in moves):
+            return [b.minus(a).constant for a, b in moves]
+    spans = [end.minus(start) for start, end in ends]
+    return [1 if max((c for _, c in span.coefficients), default=span.constant) > 0 else -1 for span in spans]
+
+
+def fold(kind: str, items: Sequence[Phrase], gap: int) -> tuple[list[Phrase], Running, list[Phrase]]:
+    """Read dots that stand before `items[gap]`: the items before the pattern, the pattern, those after it."""
+    unclear = NotUnderstoodError("the pattern that the dots stand for is not clear", help="write it as a sum")
+    ends = _differences(items[gap - 1], items[gap]) if 0 < gap < len(items) else None
+    if not ends:
+        raise unclear
+    steps = _steps(items, gap, ends)
+    counts = {
+        _divided(end.minus(start), step) if step else None
+        for (start, end), step in zip(ends, steps, strict=True)
+    }
+    if len(counts) != 1 or (count := counts.pop()) is None:
+        raise unclear
+
+    def item_at(offset: Affine) -> Phrase:
+        moves = iter(steps)
+        merged: Phrase = _merge(
+            items[gap - 1], items[gap], lambda start, _: start.plus(offset.times(next(moves)))
+        )
+        return merged
+
+    def fits(position: int, offset: Affine) -> bool:
+        moves = _differences(item_at(offset), items[position]) if 0 <= position < len(items) else None
+        misfits = [pair for pair in moves or () if pair[0] != pair[1]]
+        if len(misfits) == len(ends) and not any(a.minus(b).symbols for a, b in misfits):
+            raise unclear  # It looks like one of the run, and is out of step with it.
+        return moves is not None and not misfits
+
+    before = after = 0
+    while fits(gap - 2 - before, Affine(-1 - before)):
+        before += 1
+    while fits(gap + 1 + after, count.plus(1 + after)):
+        after += 1
+    taken = free_letters(items[gap - 1]) | free_letters(items[gap])
+    index = next(letter for letter in "ijklrstuvabcdefgh" if letter not in taken)
+    origin = next(
+        (start for (start, _), step in zip(ends, steps, strict=True) if step == 1), Affine(1 + before)
+    )
+    body = item_at(Affine.of(index).minus(origin))
+    run = Running(kind, index, origin.minus(before), origin.plus(count).plus(after), body)
+    return list(items[: gap - 1 - before]), run, list(items[gap + 1 + after :])
+
+
+def fold_whole(kind: str, items: Sequence[Phrase], gap: int) -> Running:
+    before, run, after = fold(kind, items, gap)
+    if before or after:
+        raise NotUnderstoodError("the entries around the dots follow no single pattern")
+    return run

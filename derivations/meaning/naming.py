@@ -1,0 +1,142 @@
+"""Names and their scripts: which part of `x^{(i)}_j`, `s_{xy}^2` or `\\hat\\beta_0` is name, index or power."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from derivations.algebra.affine import Affine
+from derivations.meaning.phrases import Phrase, Ref, Symbol, affine
+from derivations.meaning.problems import NotUnderstoodError
+from derivations.meaning.statements import Position
+from derivations.meaning.vocabulary import RAISED, Vocabulary, children, factors_of, nodes
+from derivations.reading.syntax import Bracket, Items, Name, Node, Numeral, Row, Signed, Terms, Words
+
+_DATA_LETTERS = frozenset("xyzuvwXYZ")
+_SAME_LETTER = str.maketrans("ϵϕϑϱ", "εφθρ")
+
+
+def named(name: Name) -> Ref:
+    font = name.font if name.font in ("script", "blackboard") else ""
+    return Ref(Symbol(name.text.translate(_SAME_LETTER), name.accents, "", font), name.font == "bold")
+
+
+def spelled(node: Node) -> str:
+    """The letters and digits of a node in order, as the label of a name."""
+    match node:
+        case Name():
+            return str(named(node).symbol)
+        case Numeral(text) | Words(text):
+            return text
+        case Signed(sign, body):
+            return sign + spelled(body)
+    return "".join(map(spelled, children(node)))
+
+
+def labelled(ref: Ref, node: Node) -> Ref:
+    label = ",".join(filter(None, (ref.symbol.label, spelled(node))))
+    return replace(ref, symbol=ref.symbol._replace(label=label))
+
+
+def is_word(node: Node) -> bool:
+    """Whether a script is a word such as `new` or `MLE`, not a product of letters."""
+    if isinstance(node, Bracket) and node.opening == "(":
+        return is_word(node.body)
+    if isinstance(node, Row) and all(isinstance(factor, Name) for factor in node.factors):
+        return spelled(node).lower() in (
+            "new",
+            "old",
+            "opt",
+            "ols",
+            "mle",
+            "map",
+            "ridge",
+            "true",
+            "test",
+            "train",
+        )
+    return isinstance(node, Words) or (isinstance(node, Name) and node.font == "roman" and len(node.text) > 1)
+
+
+@dataclass(frozen=True)
+class Subscripts:
+    vocabulary: Vocabulary
+    position: Position
+    phrase: Callable[[Node], Phrase]
+
+    def attach(self, ref: Ref, below: Node) -> Ref:
+        if isinstance(below, Items) and any(map(is_word, below.items)):
+            for item in below.items:
+                ref = self.attach(ref, item)
+            return ref
+        pieces = self._pieces(ref, below)
+        if not all(self._is_index(ref, piece, len(pieces)) for piece in pieces):
+            if any(self._has_own_index(piece) for piece in pieces):
+                raise NotUnderstoodError(f"the subscript of {ref.symbol} is neither an index nor a label")
+            return labelled(ref, below)
+        if (
+            ref.symbol.is_capital
+            and len(pieces) == 1
+            and isinstance(below, Numeral)
+            and not self._takes(ref, 1)
+        ):
+            return labelled(ref, below)  # W_1 and W_2 need not even have one shape.
+        return replace(ref, indices=(*ref.indices, *map(self.integer, pieces)))
+
+    def attach_above(self, ref: Ref, above: Node, index: Affine) -> Ref:
+        if not index.symbols and not self._takes(ref, RAISED):
+            return labelled(ref, above)
+        return replace(ref, indices=(index, *ref.indices), raised=True)
+
+    def indices(self, below: Node) -> tuple[Affine, ...]:
+        return tuple(map(self.integer, self._pieces(None, below)))
+
+    def integer(self, node: Node) -> Affine:
+        value = affine(self.phrase(node))
+        if value is None:
+            raise NotUnderstoodError(f"`{spelled(node)}` is too involved for an index, a limit or a size")
+        return value
+
+    def raised_index(self, above: Node) -> Affine | None:
+        """The `i` of `x^{(i)}`, as opposed to the power in `p^{(1-y)}`."""
+        if not (isinstance(above, Bracket) and above.opening in ("(", "[")):
+            return None
+        letters = [node for node in nodes(above.body) if isinstance(node, Name)]
+        if len(letters) > 1 or not all(self._counts(letter) or letter.text in "LKTsr" for letter in letters):
+            return None
+        value = affine(self.phrase(above.body))
+        if value is None or (value.coefficients[0][1] != 1 if letters else value.constant < 0):
+            return None
+        return value
+
+    def _pieces(self, ref: Ref | None, below: Node) -> tuple[Node, ...]:
+        if isinstance(below, Items):
+            return below.items
+        paired = ref is None or ref.symbol.is_capital or self._takes(ref, 2)
+        if isinstance(below, Numeral) and len(below.text) == 2 and paired:
+            return tuple(map(Numeral, below.text))
+        if isinstance(below, Row) and isinstance(below.factors[0], Numeral) and not paired and ref:
+            return (below,) if self._takes(ref, 1) and not self._takes(ref, 2) else below.factors
+        return factors_of(below)
+
+    def _takes(self, ref: Ref, count: int) -> bool:
+        return self.vocabulary.takes_subscripts(ref.symbol.letter, count, self.position)
+
+    def _counts(self, name: Name) -> bool:
+        return self.vocabulary.is_index(name, self.position)
+
+    def _is_index(self, ref: Ref, piece: Node, count: int) -> bool:
+        match piece:
+            case Numeral(text):
+                return text.isdecimal()
+            case Name(text, "plain", ()) if count <= 3:
+                by_habit = text.isalpha() and text not in _DATA_LETTERS and self._takes(ref, count)
+                return self._counts(piece) or (by_habit and (text.islower() or text in "NMKD"))
+            case Terms() | Row() | Bracket("("):
+                return affine(self.phrase(piece)) is not None
+        return False
+
+    def _has_own_index(self, piece: Node) -> bool:
+        """`w_{y_i}` changes with i, so it cannot be a fixed name."""
+        inner = [node for node in nodes(piece) if isinstance(node, Name) and node is not piece]
+        return any(map(self._counts, inner))

@@ -1,0 +1,303 @@
+"""Arithmetic on phrases whose meaning turns on their shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from derivations.algebra.affine import ONE, Affine
+from derivations.algebra.functions import FUNCTIONS
+from derivations.algebra.terms import (
+    Apply,
+    Count,
+    Determinant,
+    Diagonal,
+    Filled,
+    Inverse,
+    Multiply,
+    Norm,
+    Number,
+    Shape,
+    Stack,
+    Term,
+    Trace,
+    Transpose,
+    as_term,
+    call,
+    zero,
+)
+from derivations.meaning.choices import Choice
+from derivations.meaning.context import Context, Restart, Weight
+from derivations.meaning.conventions import EULER, average
+from derivations.meaning.declarations import Extent
+from derivations.meaning.definitions import primed
+from derivations.meaning.phrases import (
+    Listed,
+    Minus,
+    Op,
+    Phrase,
+    Raised,
+    Ref,
+    Slope,
+    Symbol,
+    refs,
+    replaced,
+    ungrouped,
+)
+from derivations.meaning.problems import NotUnderstoodError
+from derivations.meaning.variables import entry
+
+_MAX_MATRIX_POWER = 16
+
+
+def fitted(context: Context, phrases: Sequence[Phrase], terms: list[Term], spread: bool) -> list[Term]:
+    """Terms that are added or equated, brought to one shape where an author would mean that."""
+    shape = next((term.shape for term in terms if not term.is_scalar), None)
+    if shape is None:
+        return terms
+    rank = sum(size != ONE for size in shape)
+    result = []
+    for phrase, term in zip(phrases, terms, strict=True):
+        if term in (as_term(0), -as_term(0)):
+            term = zero(shape)
+        elif term.is_scalar:
+            if not (spread and context.choices.take(Choice.ENTRYWISE)):
+                _promote(context, phrase, rank)
+            else:
+                term = Filled(term, *shape)
+        elif ONE not in term.shape and any(
+            other.shape.columns == ONE and not other.is_scalar for other in terms
+        ):
+            _demote(context, phrase)
+        result.append(term)
+    return result
+
+
+def _promote(context: Context, phrase: Phrase, rank: int) -> None:
+    """A term that is added to an array is one, so its letters of unstated shape are arrays."""
+    uses = [
+        use
+        for use in context.survey.usage(context.position).as_array(phrase)
+        if not context.has_stated_rank(use.ref)
+    ]
+    uses = [use for use in uses if not context.scope.defined(use.ref.symbol) and not context.rank(use.ref)]
+    last = refs(phrase)[-1] if refs(phrase) else None
+    if len(uses) == 1 and uses[0].ref == last and (rank == 1 or last.symbol.is_capital):
+        context.known.ranks[last.view] = rank
+        raise Restart
+    if uses and last is not None and all(use.rank == 2 for use in uses):
+        context.known.ranks.update({use.ref.view: 2 for use in uses})
+        if rank == 1 and not context.has_stated_rank(last):
+            context.known.ranks[last.view] = 1
+        raise Restart
+
+
+def _demote(context: Context, phrase: Phrase) -> None:
+    """A capital that is added to a vector is a vector."""
+    last = refs(phrase)[-1] if refs(phrase) else None
+    if last and last.symbol.is_capital and context.rank(last) == 2 and last.view not in context.known.ranks:
+        stated = context.survey.rank(last, context.position)
+        is_alone = ungrouped(phrase.body if isinstance(phrase, Minus) else phrase) == last
+        if (is_alone or not last.bold) and not (stated and stated.is_stated):
+            context.known.ranks[last.view] = 1
+            raise Restart
+
+
+def multiplied(context: Context, factors: Sequence[Term]) -> Term:
+    done: list[Term] = []
+    shape = Shape(ONE, ONE)
+    pending = list(factors)
+    while pending:
+        factor = pending.pop(0)
+        if shape.columns != ONE and factor.shape.rows == ONE and not factor.is_scalar:
+            factor, pending = _inner_run(factor, pending)
+        elif shape.columns == ONE != shape.rows and factor.shape.columns == ONE != factor.shape.rows:
+            if context.choices.take(Choice.ENTRYWISE):
+                done, factor = [], call("multiply", _product(done), factor)
+        done.append(factor)
+        shape = _product(done).shape
+    return _product(done)
+
+
+def _product(factors: list[Term]) -> Term:
+    return factors[0] if len(factors) == 1 else Multiply(tuple(factors))
+
+
+def _inner_run(row: Term, rest: list[Term]) -> tuple[Term, list[Term]]:
+    """In `X u^T v` the last two make a number, though the first two do not fit."""
+    end = next(
+        (at + 1 for at, factor in enumerate(rest) if factor.shape.columns == ONE != factor.shape.rows), 0
+    )
+    return _product([row, *rest[:end]]), rest[end:]
+
+
+def divided(context: Context, numerator: Term, denominator: Term) -> Term:
+    if denominator.is_scalar:
+        return numerator / denominator
+    if ONE not in denominator.shape:
+        raise NotUnderstoodError(
+            "division by a matrix is not checked", help="write the inverse on the side meant"
+        )
+    context.doubt(Weight.SLIGHT, "a division by a vector is read entry by entry")
+    return call("divide", numerator, denominator)
+
+
+def raised(context: Context, phrase: Raised) -> Term:
+    base = context.term(phrase.base)
+    if phrase.exponent == Ref(Symbol("T")) and not base.is_scalar:
+        return Transpose(base)
+    exponent = context.term(phrase.exponent)
+    if base == EULER:
+        return call("exp", exponent)
+    whole = _whole_number(exponent)
+    if (
+        isinstance(phrase.base, Ref)
+        and isinstance(base, Apply)
+        and base.function == "sqrt"
+        and whole
+        and whole % 2 == 0
+    ):
+        return (
+            base.arguments[0] if whole == 2 else base.arguments[0] ** (whole // 2)
+        )  # σ² is what was defined.
+    if base.is_scalar:
+        return base**exponent
+    if whole != -1 and context.choices.take(Choice.ENTRYWISE):
+        return base**exponent
+    if ONE in base.shape:
+        context.doubt(Weight.SLIGHT, "a power of a vector has no one meaning")
+        return Norm(base) ** 2 if whole == 2 else base**exponent
+    if not whole or abs(whole) > _MAX_MATRIX_POWER:
+        raise NotUnderstoodError("only small whole powers of a matrix are checked")
+    return _product([base if whole > 0 else Inverse(base)] * abs(whole))
+
+
+def _whole_number(term: Term) -> int | None:
+    match term:
+        case Number(value) if value.denominator == 1:
+            return int(value)
+        case Multiply((Number(sign), Number(value))) if sign == -1 and value.denominator == 1:
+            return -int(value)
+    return None
+
+
+def operation(context: Context, phrase: Op) -> Term:
+    name, first = phrase.name, phrase.arguments[0]
+    if name == "transpose" and isinstance(first, Listed):
+        return Transpose(context.term(first.row))
+    if name in ("prime", "slope", "mean"):
+        return {"prime": _prime, "slope": _function_slope, "mean": _mean}[name](context, first)
+    arguments = tuple(map(context.term, phrase.arguments))
+    if name == "unit":
+        context.trail.units += 1
+        if context.trail.units > 1:
+            raise NotUnderstoodError("quantities with units are not checked")
+        return arguments[0]
+    if name in FUNCTIONS:
+        return _function(name, arguments)
+    if name in ("dot", "inner"):
+        left, right = arguments
+        if left.shape.columns == right.shape.columns == ONE and not (left.is_scalar or right.is_scalar):
+            return Transpose(left) * right
+        return Trace(Transpose(left) * right) if name == "inner" else multiplied(context, arguments)
+    if len(arguments) != 1:
+        raise NotUnderstoodError(f"{name} takes one argument")
+    return _of_array(context, name, arguments[0])
+
+
+def _function(name: str, arguments: tuple[Term, ...]) -> Term:
+    if name in ("max", "min") and len(arguments) > 2:
+        return call(name, arguments[0], _function(name, arguments[1:]))
+    if len(arguments) != FUNCTIONS[name].arity:
+        raise NotUnderstoodError(f"{name} of {len(arguments)} arguments is not checked")
+    return Apply(name, arguments)
+
+
+def _of_array(context: Context, name: str, array: Term) -> Term:
+    rows, columns = array.shape
+    is_matrix = ONE not in array.shape
+    match name:
+        case "transpose":
+            return Transpose(array)
+        case "trace":
+            return Trace(array)
+        case "det":
+            return Determinant(array)
+        case "bars":
+            return Determinant(array) if is_matrix else call("abs", array) if array.is_scalar else Norm(array)
+        case "norm" | "frobenius":
+            if is_matrix and name == "norm":
+                context.rest_on("the norm of a matrix is Frobenius's")
+                context.doubt(Weight.SLIGHT, "which norm of a matrix is meant is not stated", "write `_F`")
+            return Norm(array)
+        case "diag" if is_matrix:
+            Trace(array)  # Raises unless it is square.
+            with context.running("k", Extent(ONE, rows), hidden=True, around=array) as index:
+                return Stack(index, rows, entry(array, Affine.of(index), Affine.of(index)))
+        case "diag":
+            return Diagonal(array if columns == ONE else Transpose(array))
+        case "norm1" if not is_matrix:
+            return _entry_sum(call("abs", array))
+        case "softmax" if not is_matrix and not array.is_scalar:
+            return call("exp", array) / _entry_sum(call("exp", array))
+    raise NotUnderstoodError(f"{name.removesuffix('1')} of {array.shape} is not checked")
+
+
+def _entry_sum(vector: Term) -> Term:
+    ones = Filled(as_term(1), *vector.shape.transposed)
+    return ones * vector if vector.shape.columns == ONE else vector * ones
+
+
+def _prime(context: Context, phrase: Phrase) -> Term:
+    term = context.term(phrase)
+    if isinstance(phrase, Ref):
+        named = term.is_scalar or context.scope.defined(primed(phrase).symbol)
+        return (
+            context.term(primed(phrase))
+            if named or context.choices.take(Choice.PRIME_NAMES)
+            else Transpose(term)
+        )
+    if not term.is_scalar:
+        return Transpose(context.term(phrase.row) if isinstance(phrase, Listed) else term)
+    letters = {ref for ref in refs(phrase) if ref.symbol.letter not in "eπ"}
+    usual = [ref for ref in (Ref(Symbol("x")), Ref(Symbol("t"))) if ref in letters]
+    if len(letters) != 1 and not usual:
+        raise NotUnderstoodError("the variable of the derivative is not stated")
+    return context.term(Slope(phrase, usual[0] if usual else letters.pop()))
+
+
+def _function_slope(context: Context, phrase: Phrase) -> Term:
+    """`tanh'(u)`."""
+    assert isinstance(phrase, Op)
+    dummy = Ref(Symbol("t", label="·"))
+    with context.within(
+        values={**context.frame.values, (dummy.symbol, ()): context.term(phrase.arguments[0])}
+    ):
+        return context.term(Slope(Op(phrase.name, (dummy,)), dummy))
+
+
+def _mean(context: Context, phrase: Phrase) -> Term:
+    """A bar over `xy` or `x^2`."""
+    observed = [
+        ref
+        for ref in refs(phrase)
+        if context.survey.views.nearby((ref.symbol, ref.bold, 1), context.position)
+    ]
+    if not observed or any(ref.indices for ref in observed):
+        raise NotUnderstoodError("it is not clear what the bar averages")
+
+    def at(index: Affine) -> Term:
+        with context.within(indices={**context.frame.indices, str(index): index}):
+            return context.term(
+                replaced(phrase, {ref: Ref(ref.symbol, ref.bold, (index,)) for ref in observed})
+            )
+
+    whole, size = average(context, Ref(observed[0].symbol, observed[0].bold), at)
+    return whole / Count(size)
+
+
+def number(context: Context, text: str) -> Term:
+    value = Fraction(text)
+    if "." in text:
+        context.trail.decimals[value] = text
+    return Number(value)

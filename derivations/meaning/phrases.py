@@ -1,0 +1,313 @@
+"""Formulas with their structure settled: what a sum covers, what is an index, what is an argument.
+
+Phrases lie between syntax trees and terms. They have no shapes yet, and names are not yet expanded.
+"""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from derivations.algebra.affine import Affine
+
+_MARKS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303", "dot": "\u0307", "ddot": "\u0308"}
+_FONTS = {"script": "SCRIPT", "blackboard": "DOUBLE-STRUCK"}
+
+
+class Symbol(NamedTuple):
+    """A name apart from its indices and its boldness. The `xy` of `s_{xy}` is a label, not an index."""
+
+    letter: str
+    accents: tuple[str, ...] = ()
+    label: str = ""
+    font: str = ""
+
+    @property
+    def is_capital(self) -> bool:
+        return len(self.letter) == 1 and self.letter.isupper()
+
+    @property
+    def is_plain(self) -> bool:
+        """A bare letter. Any other name was probably made for something worked out from other symbols."""
+        return len(self.letter) == 1 and not self.accents and not self.label.strip("0123456789")
+
+    @property
+    def is_estimate(self) -> bool:
+        return bool({"hat", "*"} & set(self.accents))
+
+    @property
+    def parameter(self) -> Symbol:
+        """What an estimate estimates."""
+        return self._replace(accents=tuple(a for a in self.accents if a not in ("hat", "*")))
+
+    @property
+    def capital(self) -> Symbol:
+        return self._replace(letter=self.letter.upper())
+
+    def __str__(self) -> str:
+        marks = "".join(
+            _MARKS.get(accent, "\u030c" if accent == "check" else accent) for accent in self.accents
+        )
+        return f"{self._glyph()}{marks}{f'_{self.label}' if self.label else ''}"
+
+    def _glyph(self) -> str:
+        if self.font not in _FONTS or not (self.is_capital and self.letter.isascii()):
+            return self.letter
+        name = f"{_FONTS[self.font]} CAPITAL {self.letter}"
+        try:
+            return unicodedata.lookup(f"MATHEMATICAL {name}")
+        except KeyError:  # Unicode keeps the commonest, such as ℒ and ℝ, in an older block.
+            return unicodedata.lookup(name)
+
+
+@dataclass(frozen=True)
+class Phrase:
+    pass
+
+
+@dataclass(frozen=True)
+class Figure(Phrase):
+    text: str
+
+
+@dataclass(frozen=True)
+class Integer(Phrase):
+    """The running value in a pattern with dots."""
+
+    value: Affine
+
+
+@dataclass(frozen=True)
+class Ref(Phrase):
+    symbol: Symbol
+    bold: bool = False
+    indices: tuple[Affine, ...] = ()
+    raised: bool = False
+    """The first index stands above, in brackets."""
+
+    @property
+    def view(self) -> View:
+        return self.symbol, self.bold, len(self.indices)
+
+    def __str__(self) -> str:
+        return f"{self.symbol}{'_' if self.indices else ''}{','.join(map(str, self.indices))}"
+
+
+View = tuple[Symbol, bool, int]
+
+
+@dataclass(frozen=True)
+class Group(Phrase):
+    body: Phrase
+
+
+@dataclass(frozen=True)
+class Minus(Phrase):
+    body: Phrase
+
+
+@dataclass(frozen=True)
+class Plus(Phrase):
+    terms: tuple[Phrase, ...]
+
+
+@dataclass(frozen=True)
+class Times(Phrase):
+    factors: tuple[Phrase, ...]
+
+
+@dataclass(frozen=True)
+class Over(Phrase):
+    numerator: Phrase
+    denominator: Phrase
+
+
+@dataclass(frozen=True)
+class Raised(Phrase):
+    base: Phrase
+    exponent: Phrase
+
+
+@dataclass(frozen=True)
+class Op(Phrase):
+    """A standard operation: a function of `algebra.functions`, or one that `meaning.operations` builds."""
+
+    name: str
+    arguments: tuple[Phrase, ...]
+
+
+@dataclass(frozen=True)
+class Call(Phrase):
+    """A function that the author names. `form` holds the separators of its arguments."""
+
+    function: Ref
+    arguments: tuple[Phrase, ...]
+    form: str = ""
+
+
+@dataclass(frozen=True)
+class Verbatim(Phrase):
+    """An argument that is no quantity, such as the event in `P(t = 1)`; `parts` are the quantities in it."""
+
+    text: str
+    parts: tuple[Phrase, ...] = ()
+
+
+@dataclass(frozen=True)
+class Running(Phrase):
+    """`kind` is `∑`, `∏`, `rows` or `columns`. Missing limits are found from the index's other uses."""
+
+    kind: str
+    index: str
+    lower: Affine | None
+    upper: Affine | None
+    body: Phrase
+    skipped: Affine | None = None
+
+
+@dataclass(frozen=True)
+class Slope(Phrase):
+    """A derivative. With no variable it is by the function's own parameters, as in `f'` and `∇f`."""
+
+    body: Phrase
+    variable: Phrase | None
+    nabla: bool = False
+
+
+@dataclass(frozen=True)
+class At(Phrase):
+    """`body` evaluated where `variable` equals `value`."""
+
+    body: Phrase
+    variable: Ref
+    value: Phrase
+
+
+@dataclass(frozen=True)
+class Pick(Phrase):
+    """An entry of a bracketed expression."""
+
+    body: Phrase
+    indices: tuple[Affine, ...]
+
+
+@dataclass(frozen=True)
+class Table(Phrase):
+    rows: tuple[tuple[Phrase, ...], ...]
+
+
+@dataclass(frozen=True)
+class Listed(Phrase):
+    """A row written with commas, which authors also use for a column."""
+
+    row: Phrase
+
+
+@dataclass(frozen=True)
+class Switch(Phrase):
+    """One value where two indices are equal, another where they differ."""
+
+    left: Affine
+    right: Affine
+    same: Phrase
+    different: Phrase
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if type(value) is tuple:
+        for item in value:
+            yield from _leaves(item)
+    else:
+        yield value
+
+
+def parts(phrase: Phrase) -> list[Phrase]:
+    return [leaf for leaf in _leaves(tuple(vars(phrase).values())) if isinstance(leaf, Phrase)]
+
+
+def walk(*phrases: Phrase) -> Iterator[Phrase]:
+    pending = list(reversed(phrases))
+    while pending:
+        phrase = pending.pop()
+        yield phrase
+        if not isinstance(phrase, Ref):
+            pending.extend(reversed(parts(phrase)))
+
+
+def refs(*phrases: Phrase) -> list[Ref]:
+    return [phrase for phrase in walk(*phrases) if isinstance(phrase, Ref)]
+
+
+def mapped(phrase: Phrase, change: Callable[[Phrase], Phrase]) -> Phrase:
+    def visit(value: Any) -> Any:
+        if isinstance(value, Phrase):
+            return change(value)
+        return tuple(map(visit, value)) if type(value) is tuple else value
+
+    return replace(phrase, **{name: visit(value) for name, value in vars(phrase).items()})
+
+
+def replaced(phrase: Phrase, changes: Mapping[Phrase, Phrase]) -> Phrase:
+    return changes.get(phrase) or mapped(phrase, lambda part: replaced(part, changes))
+
+
+def free_letters(phrase: Phrase) -> set[str]:
+    """The letters, as quantities or as indices, that no sum in the phrase binds."""
+    own = _leaves(tuple(vars(phrase).values()))
+    letters = {name for leaf in own if isinstance(leaf, Affine) for name in leaf.symbols}
+    if isinstance(phrase, Ref) and not phrase.indices:
+        letters.add(str(phrase.symbol))
+    inside = set[str]().union(*map(free_letters, parts(phrase)))
+    return letters | (inside - {phrase.index} if isinstance(phrase, Running) else inside)
+
+
+def ungrouped(phrase: Phrase) -> Phrase:
+    while isinstance(phrase, Group):
+        phrase = phrase.body
+    return phrase
+
+
+def product(factors: list[Phrase]) -> Phrase:
+    return factors[0] if len(factors) == 1 else Times(tuple(factors))
+
+
+def total(terms: list[Phrase]) -> Phrase:
+    return terms[0] if len(terms) == 1 else Plus(tuple(terms))
+
+
+def transposed(phrase: Phrase) -> Phrase:
+    return Op("transpose", (phrase,))
+
+
+def is_zero(phrase: Phrase | None) -> bool:
+    match phrase:
+        case Figure("0") | Ref(Symbol("0")):
+            return True
+    return False
+
+
+def affine(phrase: Phrase) -> Affine | None:
+    """The phrase as an integer combination of letters, if it is one."""
+    match ungrouped(phrase):
+        case Figure(text) if text.isdecimal():
+            return Affine(int(text))
+        case Integer(value):
+            return value
+        case Ref(symbol, False, ()) if not symbol.letter.isdecimal():
+            return Affine.of(str(symbol))
+        case Ref(symbol, False, (index,)) if not index.symbols:
+            return Affine.of(f"{symbol}_{index}")
+        case Minus(body) if (value := affine(body)) is not None:
+            return value.times(-1)
+        case Times((Figure(text), body)) if text.isdecimal() and (value := affine(body)) is not None:
+            return value.times(int(text))
+        case Plus(terms):
+            result = Affine()
+            for value in map(affine, terms):
+                if value is None:
+                    return None
+                result = result.plus(value)
+            return result
+    return None

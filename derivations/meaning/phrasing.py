@@ -1,0 +1,294 @@
+"""From a syntax tree to a phrase."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derivations.meaning.choices import Choice, Choices
+from derivations.meaning.differentials import differential
+from derivations.meaning.ellipses import fold, fold_whole
+from derivations.meaning.naming import is_word, labelled, named, spelled
+from derivations.meaning.phrases import (
+    At,
+    Figure,
+    Group,
+    Listed,
+    Minus,
+    Op,
+    Over,
+    Phrase,
+    Pick,
+    Raised,
+    Ref,
+    Running,
+    Slope,
+    Switch,
+    Symbol,
+    Table,
+    Times,
+    free_letters,
+    total,
+    transposed,
+)
+from derivations.meaning.problems import NotUnderstoodError
+from derivations.meaning.rows import PRIME, Rows
+from derivations.meaning.statements import Side
+from derivations.meaning.vocabulary import OPERATIONS, Vocabulary, core, factors_of, is_name
+from derivations.reading import syntax
+from derivations.reading.syntax import (
+    Bracket,
+    Comparison,
+    Dots,
+    Items,
+    Name,
+    Node,
+    Numeral,
+    Script,
+    Signed,
+    Terms,
+)
+from derivations.results import Kind
+
+_TRANSPOSES = (Name("⊤"), Name("T", "roman"), Name("t", "roman"), Name("T", "bold"))
+_SIGNS = frozenset("∑∏∫∞∂∇⊤′†%*+-?")
+_UNITS = re.compile(r"[kcm]m|[km]g|m[sLl]|k?Hz|kWh?|[KMG]B|dB|sec|min|mph|mol")
+_UPRIGHT_UNITS = re.compile(rf"{_UNITS.pattern}|[mgshLlJWNKV]|[a-z]{{3,}}s|[^\x00-\u2fff]+")
+
+
+def _is_unit(nodes: Sequence[Node]) -> bool:
+    if len(nodes) == 1 and (isinstance(nodes[0], syntax.Words) or getattr(nodes[0], "font", "") == "roman"):
+        return bool(_UPRIGHT_UNITS.fullmatch(spelled(nodes[0]).strip(" []()")))
+    return all(isinstance(node, Name) for node in nodes) and bool(
+        _UNITS.fullmatch("".join(map(spelled, nodes)))
+    )
+
+
+class _Phrasing(Rows):
+    def phrase(self, node: Node) -> Phrase:
+        match node:
+            case Numeral(text):
+                return Figure(text)
+            case Name(text) if text in _SIGNS or text.lower() in OPERATIONS:
+                raise NotUnderstoodError(
+                    "infinity is not checked" if text == "∞" else f"`{text}` stands alone"
+                )
+            case Name():
+                return named(node)
+            case Script() | syntax.Factorial():
+                return self.dressed(node, self.phrase(core(node)))
+            case syntax.Row(factors):
+                return self._figure(factors) or self.row(factors_of(node))
+            case Terms(terms):
+                return self._terms(terms)
+            case syntax.Ratio(numerator, denominator):
+                if differential(node):
+                    return self.row((node,))
+                return Over(self.phrase(numerator), self.phrase(denominator))
+            case syntax.Root(body, None):
+                return Op("sqrt", (self.phrase(body),))
+            case syntax.Root(body, degree) if degree is not None:
+                return Raised(Group(self.phrase(body)), Over(Figure("1"), self.phrase(degree)))
+            case syntax.Choose(whole, chosen):
+                return Op("binomial", (self.phrase(whole), self.phrase(chosen)))
+            case syntax.Accent("bar", body):
+                return Op("mean", (self.phrase(body),))
+            case syntax.Accent(accent, body):
+                return Ref(Symbol(spelled(body), (accent,)))
+            case Bracket(opening, body):
+                return self._bracket(opening, body)
+            case syntax.Grid(rows):
+                return self._grid(rows)
+            case syntax.Cases(cases):
+                return self._cases(cases)
+            case syntax.Words(text):
+                raise NotUnderstoodError(f"the words `{text}` stand in the formula", Kind.UNREADABLE)
+            case syntax.Unreadable(reason, macro):
+                advice = (
+                    macro and f"define {macro} in the document, or in a file of macros named in the settings"
+                )
+                raise NotUnderstoodError(reason, Kind.UNREADABLE, advice)
+        raise NotUnderstoodError("a list, a set or lone dots are not checked")
+
+    def _figure(self, factors: Sequence[Node]) -> Phrase | None:
+        """A printed number with what trails it."""
+        match factors:
+            case (Numeral(text), Name("%")):
+                return Over(Figure(text if "." in text else f"{text}."), Figure("100"))
+            case (Numeral(text), Dots()) if "." in text:
+                return Figure(text)
+            case (Numeral(text), *unit) if _is_unit(unit):
+                return Op("unit", (Figure(text),))
+        return None
+
+    def _terms(self, signed: Sequence[Signed]) -> Phrase:
+        if any(term.sign in ("±", "∓") for term in signed):
+            raise NotUnderstoodError("± is not checked")
+        terms: list[Phrase] = []
+        after_dots: list[int] = []
+        for term in reversed(signed):
+            if isinstance(term.body, Dots):
+                after_dots.append(len(terms))
+                continue
+            factors = factors_of(term.body)
+            if isinstance(factors[-1], Dots) and terms:  # `a_2 ... + a_n`, with one plus left out
+                after_dots.append(len(terms))
+                phrase = self.row(factors[:-1])
+            else:
+                phrase = self.phrase(term.body)
+            phrase, terms = self._extended(phrase, terms)
+            terms.insert(0, Minus(phrase) if term.sign == "-" else phrase)
+        for count in reversed(after_dots):
+            before, run, after = fold("∑", terms, len(terms) - count)
+            terms = [*before, Group(run), *after]
+        return total(terms)
+
+    def _extended(self, phrase: Phrase, later: list[Phrase]) -> tuple[Phrase, list[Phrase]]:
+        """Let a sum that ends the term cover the later terms that use its index; return those it leaves."""
+        match phrase:
+            case Times((*first, last)):
+                last, later = self._extended(last, later)
+                return Times((*first, last)), later
+            case Op("dot", (first_factor, last)):
+                last, later = self._extended(last, later)
+                return Op("dot", (first_factor, last)), later
+            case Slope(body):
+                body, later = self._extended(body, later)
+                return replace(phrase, body=body), later
+            case Running("∑", index, body=body):
+                body, later = self._extended(body, later)
+                uses = [at + 1 for at, term in enumerate(later) if index in free_letters(term)]
+                count = uses[-1] if uses and not self.choices.take(Choice.SHORT_SUM) else 0
+                return replace(phrase, body=total([body, *later[:count]])), later[count:]
+        return phrase, later
+
+    def dressed(self, node: Node, inner: Phrase) -> Phrase:
+        if isinstance(node, syntax.Factorial):
+            return Op("factorial", (self.dressed(node.body, inner),))
+        if not isinstance(node, Script):
+            return inner
+        phrase = self.dressed(node.base, inner)
+        if isinstance(phrase, Op) and phrase.name == "norm" and node.below is not None:
+            phrase = self._norm(phrase, spelled(node.below))
+        elif isinstance(node.below, Comparison):
+            phrase = self._evaluated(phrase, node.below)
+        elif isinstance(phrase, Ref) and is_name(node):
+            return self._scripted(phrase, node.below, node.above)
+        elif node.below is not None:
+            phrase = Pick(phrase, self.subscripts.indices(node.below))
+        return phrase if node.above is None else self._raised(phrase, node.above)
+
+    def _scripted(self, ref: Ref, below: Node | None, above: Node | None) -> Phrase:
+        if above is not None and ref.symbol != Symbol("e"):
+            if (index := self.subscripts.raised_index(above)) is not None:
+                ref, above = self.subscripts.attach_above(ref, above, index), None
+            elif is_word(above):
+                ref, above = labelled(ref, above), None
+            elif above == Name("*"):
+                ref, above = (
+                    replace(ref, symbol=ref.symbol._replace(accents=(*ref.symbol.accents, "*"))),
+                    None,
+                )
+        ref = ref if below is None else self.subscripts.attach(ref, below)
+        return ref if above is None else self._raised(ref, above)
+
+    def _raised(self, base: Phrase, above: Node) -> Phrase:
+        if above == PRIME:
+            return Op("prime", (base,))
+        if self._is_transpose(base, above):
+            return transposed(base)
+        match above:
+            case Terms((Signed("-", body),)) if self._is_transpose(base, body):
+                return transposed(Raised(base, Minus(Figure("1"))))
+            case Name("†" | "+" | "*"):
+                raise NotUnderstoodError("a pseudo-inverse or a conjugate is not checked")
+        return Raised(base, self.phrase(above))
+
+    def _is_transpose(self, base: Phrase, above: Node) -> bool:
+        # Where T also counts something, the base's shape decides, once it is known.
+        numeric = (
+            isinstance(base, Figure)
+            or base == Ref(Symbol("e"))
+            or self.vocabulary.is_integer("T", self.position)
+        )
+        return above in _TRANSPOSES or (above == Name("T") and not numeric)
+
+    def _norm(self, norm: Op, order: str) -> Phrase:
+        if order not in ("1", "2", "F"):
+            raise NotUnderstoodError(f"the {order}-norm is not checked")
+        return replace(norm, name={"1": "norm1", "2": "norm", "F": "frobenius"}[order])
+
+    def _evaluated(self, body: Phrase, point: Comparison) -> Phrase:
+        variable = self.phrase(point.sides[0])
+        if point.signs != ("=",) or not isinstance(variable, Ref):
+            raise NotUnderstoodError("the point of evaluation is not understood")
+        return At(body, variable, self.phrase(point.sides[1]))
+
+    def _bracket(self, opening: str, body: Node) -> Phrase:
+        if isinstance(body, Items) and set(body.separators) == {","}:
+            if opening in ("(", "["):
+                return Listed(self._line(body.items, "columns"))
+            if opening == "⟨" and len(body.items) == 2:
+                return Op("inner", tuple(map(self.phrase, body.items)))
+        if opening in ("⌊", "⌈", "⟨"):
+            raise NotUnderstoodError(f"`{opening}` is not checked")
+        inner = self.phrase(body)
+        return Op("bars" if opening == "|" else "norm", (inner,)) if opening in ("|", "‖") else Group(inner)
+
+    def _grid(self, rows: Sequence[Sequence[Node]]) -> Phrase:
+        gaps = [at for at, row in enumerate(rows) if all(isinstance(cell, Dots) for cell in row)]
+        lines = [self._line(row, "columns") for at, row in enumerate(rows) if at not in gaps]
+        if gaps:
+            return fold_whole("rows", lines, gaps[0])
+        return Table(tuple(line.rows[0] if isinstance(line, Table) else (line,) for line in lines))
+
+    def _line(self, cells: Sequence[Node], kind: str) -> Phrase:
+        phrases = [self.phrase(cell) for cell in cells if not isinstance(cell, Dots)]
+        if len(phrases) < len(cells):
+            return fold_whole(kind, phrases, cells.index(Dots()))
+        return Table((tuple(phrases),)) if len(phrases) > 1 else phrases[0]
+
+    def _cases(self, cases: Sequence[tuple[Node, Node | None]]) -> Phrase:
+        match cases:
+            case ((first, Comparison((left, right), ("=" | "≠" as sign,))), (second, other)):
+                pair = self.subscripts.integer(left), self.subscripts.integer(right)
+                opposite = other is None or (
+                    isinstance(other, Comparison) and {*other.sides} == {left, right}
+                )
+                if opposite and all(self.vocabulary.is_index(side, self.position) for side in (left, right)):
+                    values = self.phrase(first), self.phrase(second)
+                    return Switch(*pair, *(values if sign == "=" else values[::-1]))
+        raise NotUnderstoodError("a definition by cases is checked only where two indices are compared")
+
+
+class Phrasebook:
+    """The phrase of each side. Most readings differ elsewhere, so the usual one is kept."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self._usual: dict[Side, tuple[Phrase | NotUnderstoodError, set[Choice]]] = {}
+
+    def read(self, side: Side, choices: Choices) -> Phrase:
+        if side not in self._usual:
+            usual = Choices()
+            try:
+                self._usual[side] = self._phrase(side, usual), usual.offered
+            except NotUnderstoodError as error:
+                self._usual[side] = error, usual.offered
+        phrase, offered = self._usual[side]
+        choices.offered |= offered
+        if choices.taken & offered:
+            return self._phrase(side, choices)
+        if isinstance(phrase, NotUnderstoodError):
+            raise phrase.with_traceback(None)
+        return phrase
+
+    def usual(self, side: Side) -> Phrase | None:
+        try:
+            return self.read(side, Choices())
+        except NotUnderstoodError:
+            return None
+
+    def _phrase(self, side: Side, choices: Choices) -> Phrase:
+        return _Phrasing(self.vocabulary, side.position, choices).phrase(side.node)

@@ -1,0 +1,215 @@
+"""What the words around a formula say about it, in English, Japanese and Chinese."""
+
+from __future__ import annotations
+
+import re
+
+from derivations.algebra.claims import Property
+from derivations.meaning.statements import Statement
+
+
+def _words(english: str, other: str = "") -> re.Pattern[str]:
+    """Each English entry is a whole word or phrase; the other languages write no spaces."""
+    return re.compile("|".join(filter(None, (rf"\b(?:{english})\b", other))), re.IGNORECASE)
+
+
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?:\s|$)|[。！？．]")
+_CLAUSE_END = re.compile(r"[,;:、，；：()（）]|\b(?:and|but|while|so|then|where|since)\b")
+
+_DEFINES = _words(
+    r"let|define[sd]?|defining|definition|denote[sd]?|put|take|consider|suppose|assume|call|instead|this time"
+    r"|example|introduc\w+|choose|exercise|problem|is given by|we use|again with",
+    "定義|今度は|例|考え|令|设|設|定义|假设|考虑|记",
+)
+_MAY_DEFINE = _words(
+    r"with|where|now|given|set|model\w*|function|for|if|when|case", "ここで|ただし|場合|其中|对于"
+)
+_DEFINES_AFTER = re.compile(r"\s*[、,]?\s*(?:と(?:する|し|おく|おき|おけ|置|定義|表す|すれ)|を(?:考え|定義))")
+_CONCLUDES = _words(
+    r"then|hence|thus|so|therefore|consequently|rewrit\w+|re-writ\w+|expand\w*|simplif\w+|becomes?|gives?|giving"
+    r"|yields?|obtain\w*|get|follows|collect\w*|substitut\w+|plug\w*|rearrang\w+|develop\w*|reformulat\w+|implies"
+    r"|reduces?|factor\w*|leads?|i\.e|equivalently|arrive|written",
+    "つまり|よって|したがって|従って|ゆえに|故に|すなわち|より|展開|整理|変形|代入|解く|成り立|得られ"
+    "|所以|因此|于是|从而|可得|得到|得|即|展开|化简|则|故",
+)
+_POSES = _words(
+    r"to (?:zero|0)|vanish\w*|roots?|solve[sd]?|solving|first[- ]order conditions?|stationar\w+|equat(?:e|ing)"
+    r"|the equations?|satisf\w+|such that|subject to|s\.t|constraints?|requir\w+|impos\w+|must|critical|balance",
+    "を満た|ゼロと|[0０] ?と(?:お|置|す)|方程式|制約|条件|を解|为零|为 ?0|等于 ?[0零]|方程|满足|使得|约束|令",
+)
+_SETS_TO_ZERO = _words(
+    r"to (?:zero|0)|vanish\w*|(?:is|equals?|are|be) zero|first[- ]order conditions?|stationary",
+    "(?:ゼロ|[0０]) ?(?:と(?:お|置|す|な)|にな)|为 ?[0零]|等于 ?[0零]",
+)
+_SUPPOSES = _words(
+    r"if|when|whenever|suppose|supposing|assum\w+|provided|case|unless|iff|let|such that|given|satisf\w+",
+    "もし|仮定|如果|若|当|假设|假定",
+)
+_SUPPOSES_AFTER = re.compile(r"[^。.]{0,8}?(?:の(?:とき|時|場合)|なら|である?場合|であれば|と仮定|时|的情况)")
+_PASSING = _words(r"if|when|whenever|case|unless|while|whereas|otherwise", "もし|如果|若|当")
+_WHERE = _words(r"where|with|here|using|since|because", "ここで|ただし|但し|なお|其中|这里")
+_ANNOUNCES = re.compile(
+    r"(?:^|[\n.*#(\[{]\s*)(?:Theorem|Proposition|Lemma|Corollary|Claim)\b|\bwill (?:show|prove|derive)\b"
+    r"|(?:^|\n)\s*(?:定理|命題|補題|命题|引理)"
+)
+_PROVES = re.compile(r"\b(?:Proof|Derivation)\b|証明|证明")
+_UPDATES = _words(r"updat\w+|iterat\w+|loop|descent|repeat\w*|recursi\w+", "更新|繰り返|反復|迭代|递推")
+_DENIES = re.compile(
+    r"\b(?:not|no|non|never|neither|nor|necessarily|unless|without|whether|even|arbitrary|general)\b|n't"
+    r"|ない|なく|ません|限ら|非|不|未必",
+    re.IGNORECASE,
+)
+_DISOWNS = _words(
+    r"guess|tempt\w+|na[iï]ve\w*|incorrect\w*|wrong\w*|mistake\w*|erroneous\w*", "誤り|間違|错误"
+)
+_PROPERTIES = (
+    (_words(r"positive[- ]definite|SPD", "(?<!半)正定"), Property.POSITIVE_DEFINITE),
+    (
+        _words(
+            r"(?<!skew-)(?<!anti-)symmetric|(?:covariance|precision|gram|kernel|correlation) matri\w+|semi-?definite",
+            "(?<![歪反])対称|(?<!反)对称|共分散行列|协方差矩阵|半正定",
+        ),
+        Property.SYMMETRIC,
+    ),
+    (
+        _words(r"orthonormal|orthogonal(?! (?:to|proj))", "直交行列|正規直交|正交矩阵|标准正交"),
+        Property.ORTHOGONAL,
+    ),
+    (_words(r"idempotent", "冪等|べき等|幂等"), Property.IDEMPOTENT),
+    (_words(r"diagonal (?:\w+ )?matri\w+|(?:is|be) diagonal", "対角行列|对角矩?阵"), Property.DIAGONAL),
+    (_words(r"invertible", "正則行列|は正則|可逆"), Property.INVERTIBLE),
+    (
+        _words(
+            r"positive(?![- ](?:semi|def|class|label|example|eigen))",
+            "は正(?![則規定方])|正の|为正(?!定)|正数",
+        ),
+        Property.POSITIVE,
+    ),
+    (_words(r"cent(?:e?red)(?! (?:at|on|around))|zero[- ]mean", "中心化"), Property.CENTRED),
+    (_words(r"binary", "二値|二值"), Property.BINARY),
+    (_words(r"one-hot|sums? to (?:one|1)|probability vector", "ワンホット|独热"), Property.SUMS_TO_ONE),
+)
+_RANKS = (
+    (_words(r"matrix|matrices", "行列(?!式)|矩阵"), 2),
+    (_words(r"vectors?", "ベクトル|向量"), 1),
+    (_words(r"scalars?|real numbers?|constants?", "スカラー|実数|定数|标量|实数|常数"), 0),
+)
+_IDENTITY = _words(r"(?:identity|unit) matrix|the identity", "単位行列|单位矩?阵")
+_SIGMOID = _words(r"sigmoid\w*|logistic", "シグモイド|ロジスティック|逻辑回归|对数几率|[Ss]igmoid")
+_COPULA = re.compile(r"\s*(?:is|are|be|has|have|denotes?|being|は|が|を|是|为)\s*", re.IGNORECASE)
+_NOT_OF_IT = re.compile(r"\b(?:of|by|with|to|in|for|on|from|than|times)\b|の$|的$")
+
+
+def lead_in(statement: Statement) -> str:
+    """The sentence that leads up to the statement, or the last one if that has ended."""
+    sentences = [part for part in _SENTENCE_END.split(statement.before[-400:]) if part.strip()]
+    return sentences[-1] if sentences else ""
+
+
+def _open_sentence(statement: Statement) -> str:
+    return _SENTENCE_END.split(statement.before[-200:])[-1]
+
+
+def _follow_up(statement: Statement) -> str:
+    return _SENTENCE_END.split(statement.after[:200])[0]
+
+
+def _ends_on(pattern: re.Pattern[str], text: str) -> bool:
+    """Whether the text has such words, and does not go on to draw a conclusion."""
+    starts = [found.end() for found in pattern.finditer(text)]
+    return bool(starts) and not _CONCLUDES.search(text, starts[-1])
+
+
+def defines(statement: Statement) -> bool:
+    return bool(_DEFINES_AFTER.match(statement.after)) or _ends_on(_DEFINES, lead_in(statement))
+
+
+def may_define(statement: Statement) -> bool:
+    return defines(statement) or _ends_on(_MAY_DEFINE, lead_in(statement))
+
+
+def concludes(statement: Statement) -> bool:
+    return bool(_CONCLUDES.search(lead_in(statement))) and not defines(statement)
+
+
+def poses(statement: Statement) -> bool:
+    return _ends_on(_POSES, lead_in(statement)) or bool(_POSES.match(statement.after.lstrip(" 、,")))
+
+
+def sets_to_zero(statement: Statement) -> bool:
+    return bool(_SETS_TO_ZERO.search(statement.before[-300:]))
+
+
+def supposes(statement: Statement) -> bool:
+    clause = re.split(r",|\bthen\b|、|，", _open_sentence(statement))[-1]
+    after = _SUPPOSES_AFTER.match(statement.after) or _DEFINES_AFTER.match(statement.after)
+    return bool(_SUPPOSES.search(clause) or after)
+
+
+def is_passing(statement: Statement) -> bool:
+    """Whether it is supposed for one case only."""
+    return bool(_PASSING.search(_open_sentence(statement)) or _SUPPOSES_AFTER.match(statement.after))
+
+
+def explains_previous(statement: Statement) -> bool:
+    return bool(_WHERE.search(lead_in(statement)))
+
+
+def announces(text: str) -> bool | None:
+    """True where a theorem begins, False where its proof does."""
+    if _PROVES.search(text):
+        return False
+    return True if _ANNOUNCES.search(text) else None
+
+
+def updates(statement: Statement) -> bool:
+    return bool(_UPDATES.search(lead_in(statement)) or _UPDATES.search(_follow_up(statement)))
+
+
+def disowns(statement: Statement) -> bool:
+    """Whether the author says that it may be false."""
+    return bool(_DISOWNS.search(lead_in(statement)))
+
+
+def description(statement: Statement) -> str:
+    """The words that describe a symbol: "a symmetric matrix" before it, or "is a symmetric matrix" after."""
+    before = _NOT_OF_IT.split(_CLAUSE_END.split(_open_sentence(statement))[-1])[-1]
+    if (copula := _COPULA.match(statement.after)) is None:
+        return " ".join(before.split()[-5:])[-40:]
+    after = re.split(r"[,;、，；]|\b(?:of|whose|that|which|with|times|if|when|so)\b", _follow_up(statement))[
+        0
+    ]
+    return f"{' '.join(before.split()[-5:])[-40:]} {copula[0]} {after[copula.end() :]}"
+
+
+def properties(text: str) -> list[Property]:
+    if _DENIES.search(re.sub(r"non-?singular", "invertible", text)):
+        return []
+    return [
+        found for pattern, found in _PROPERTIES if pattern.search(text.replace("non-singular", "invertible"))
+    ]
+
+
+def names_identity(text: str) -> bool:
+    return bool(_IDENTITY.search(text))
+
+
+def names_sigmoid(text: str) -> bool:
+    return bool(_SIGMOID.search(text))
+
+
+def rank(text: str) -> int | None:
+    """The number of axes that the last noun of shape in the text gives."""
+    found = [(match.start(), axes) for pattern, axes in _RANKS for match in pattern.finditer(text)]
+    return max(found)[1] if found else None
+
+
+def joins_size(between: str, size_first: bool) -> bool:
+    """Whether the words between a symbol and a size, such as " is an ", give the one the other."""
+    if size_first:
+        return (
+            len(between.split()) <= 3
+            and not _CLAUSE_END.search(between)
+            and not _SENTENCE_END.search(between)
+        )
+    return bool(_COPULA.match(between)) and len(between.split()) <= 4 and not _NOT_OF_IT.search(between)

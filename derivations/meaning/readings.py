@@ -1,0 +1,207 @@
+"""One reading of a relation: a claim, with what it rests on and what casts doubt on it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields, replace
+from typing import Any, TypeVar
+
+from derivations.algebra.affine import Affine
+from derivations.algebra.claims import Claim, Equation, Fact
+from derivations.algebra.terms import ShapeError, Term
+from derivations.algebra.walking import free_families, free_integers, substitute_integers
+from derivations.meaning import facts
+from derivations.meaning.building import Builder
+from derivations.meaning.choices import Choice, Choices
+from derivations.meaning.context import Context, Doubt, Expansion, Inferences, Restart, Trail, Weight
+from derivations.meaning.definitions import Depth
+from derivations.meaning.phrases import Call, Figure, Phrase, Ref, Slope, Symbol, refs, ungrouped, walk
+from derivations.meaning.problems import NotUnderstoodError
+from derivations.meaning.references import candidates
+from derivations.meaning.scope import Scope
+from derivations.meaning.settling import ranges, settle
+from derivations.meaning.statements import Position, Side
+from derivations.results import Kind
+
+_MAX_RESTARTS = 200
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Relation:
+    left: Side
+    right: Side | None
+    """None stands for zero."""
+
+    @property
+    def line(self) -> int:
+        return (self.right or self.left).line
+
+
+@dataclass(frozen=True)
+class Question:
+    """Does the relation hold, given the premises?"""
+
+    relation: Relation
+    position: Position
+    premises: tuple[Relation, ...] = ()
+    frozen: frozenset[Symbol] = frozenset()
+    estimates: frozenset[Symbol] = frozenset()
+
+
+@dataclass(frozen=True)
+class Reading:
+    claim: Claim
+    trail: Trail
+    taken: frozenset[Choice]
+    depth: Depth
+    variables: frozenset[Symbol]
+    """Those that the step differentiates by."""
+
+    def undefined(self, term: Term) -> set[Ref]:
+        return {
+            self.trail.undefined[family] for family in free_families(term) if family in self.trail.undefined
+        }
+
+
+class MisfitError(NotUnderstoodError):
+    """The shapes cannot fit. `doubts` are the reasons to think that they were misjudged."""
+
+    def __init__(self, message: str, side: str, doubts: list[Doubt]) -> None:
+        super().__init__(message, Kind.SHAPE_MISMATCH)
+        self.side = side
+        self.doubts = doubts
+
+
+def phrases_of(scope: Scope, relation: Relation, choices: Choices) -> tuple[Phrase, Phrase]:
+    right = scope.book.read(relation.right, choices) if relation.right else Figure("0")
+    return scope.book.read(relation.left, choices), right
+
+
+def variables_of(*phrases: Phrase) -> frozenset[Symbol]:
+    """The symbols that the phrases differentiate by."""
+    slopes = [part for part in walk(*phrases) if isinstance(part, Slope)]
+    named = [slope.variable or ungrouped(slope.body) for slope in slopes]
+    own = [part for phrase in named for part in (phrase.arguments if isinstance(phrase, Call) else (phrase,))]
+    return frozenset(ref.symbol for ref in refs(*own))
+
+
+def inferring(make: Callable[[Inferences], Builder], build: Callable[[Builder], _T]) -> _T:
+    """Build again and again, until nothing more is learnt about sizes and shapes."""
+    known = Inferences()
+    for _ in range(_MAX_RESTARTS):
+        builder = make(known)
+        try:
+            return build(builder)
+        except Restart:
+            continue
+        except ShapeError as error:
+            if not known.sizes.equate(error.clashes):
+                message = str(error)
+                for name, value in known.sizes.named(_letters(builder)).items():
+                    message = message.replace(name, str(value))
+                raise MisfitError(message, builder.side, builder.trail.shape_doubts) from None
+    raise NotUnderstoodError("its sizes cannot be worked out")
+
+
+def _letters(context: Context) -> set[str]:
+    return context.known.integers | {str(ref.symbol) for ref in context.trail.symbols.values()}
+
+
+def read(scope: Scope, question: Question, choices: Choices, depth: Depth) -> Reading:
+    left, right = phrases_of(scope, question.relation, choices)
+    premises = [phrases_of(scope, premise, choices) for premise in question.premises]
+    every = [left, right, *(phrase for premise in premises for phrase in premise)]
+    shared = {ref.symbol for ref in refs(left)} & {ref.symbol for ref in refs(right)}
+    if premises:
+        shared = {ref.symbol for ref in refs(left, right)} & {ref.symbol for ref in refs(*every[2:])}
+    has_derivative = any(isinstance(part, Slope) for part in walk(*every))
+    expansion = Expansion(
+        depth, frozenset(shared), question.frozen, question.estimates, variables_of(*every), has_derivative
+    )
+
+    def build(context: Builder) -> Reading:
+        if has_derivative:
+            _find_dependent(context, every)
+        equation = _equation(context, left, right)
+        context.side = "premise"
+        posed = [facts.equation(context, *premise) for premise in premises]
+        return Reading(
+            claim_of(context, equation, posed), context.trail, choices.taken, depth, expansion.variables
+        )
+
+    return inferring(lambda known: Builder(scope, question.position, choices, expansion, known), build)
+
+
+def _equation(context: Builder, left: Phrase, right: Phrase) -> Equation:
+    context.side = "left"
+    first = context.term(left)
+    context.side = "right"
+    second = context.term(right)
+    context.side = "both"
+    return facts.equated(context, (left, right), [first, second])
+
+
+def _find_dependent(context: Context, phrases: list[Phrase]) -> None:
+    for part in walk(*phrases):
+        if isinstance(part, Slope) and part.variable and refs(part.variable):
+            body = part.body
+            while isinstance(body, Slope):
+                body = body.body
+            if isinstance(body, Ref) and body.symbol.capital != refs(part.variable)[0].symbol.capital:
+                defined = any(
+                    d.depth < Depth.VALUE and not d.is_model and d.head.ref.symbol == body.symbol
+                    for d in candidates(context, body)
+                )
+                variables = context.dependent.setdefault(body.view, []) if not defined else []
+                variables += [ref for ref in refs(part.variable)[:1] if ref not in variables]
+
+
+def claim_of(context: Context, equation: Equation, posed: list[Equation]) -> Claim:
+    """The claim with every fact that bears on it, and a name for every size."""
+    hypotheses = facts.relevant(context)
+    stated = list(facts.conditions(context, hypotheses))
+    settle(context)
+    equations = [_substituted(each, context.sizes.values) for each in (equation, *posed)]
+    integers = frozenset[str]().union(
+        *(free_integers(side) for each in equations for side in (each.left, each.right))
+    )
+    own = free_integers(equations[0].left) | free_integers(equations[0].right)
+    if any(name in context.known.integers and name not in context.trail.limits for name in integers - own):
+        context.doubt(Weight.GRAVE, "it rests on an equation that is posed for every value of an index")
+    bounds = facts.integer_facts(context, hypotheses, ranges(context, integers), integers)
+    names = context.sizes.named(_letters(context))
+    every: list[Fact] = [*equations[1:], *stated, *bounds]
+    return Claim(
+        _substituted(equations[0], names), tuple(dict.fromkeys(_substituted(fact, names) for fact in every))
+    )
+
+
+def _substituted(fact: _T, values: dict[str, Affine]) -> _T:
+    def changed(value: Any) -> Any:
+        if isinstance(value, Term):
+            return substitute_integers(value, values)
+        return value.substitute(values) if isinstance(value, Affine) else value
+
+    assert isinstance(fact, Fact)
+    return replace(fact, **{field.name: changed(getattr(fact, field.name)) for field in fields(fact)})
+
+
+def deepening(
+    scope: Scope, question: Question, choices: Choices, deepest: Depth = Depth.VALUE
+) -> Iterator[Reading]:
+    """The readings under one set of choices, each expanding more definitions than the last."""
+    depth = Depth.NEEDED
+    while True:
+        try:
+            reading = read(scope, question, choices, depth)
+        except MisfitError:
+            if depth:
+                raise
+            depth = Depth.PLAIN  # A name that is left unexpanded may have lost its shape.
+            continue
+        yield reading
+        deeper = [each for each in reading.trail.unexpanded if depth < each <= deepest]
+        if not deeper:
+            return
+        depth = min(deeper)

@@ -1,0 +1,231 @@
+"""What a name stands for: a parameter of a call, a count, a definition, a convention or a variable."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derivations.algebra.affine import ONE, Affine
+from derivations.algebra.terms import Count, Stack, Term, Transpose, Unknown, Variable, call
+from derivations.algebra.walking import subterms
+from derivations.meaning.choices import Choice
+from derivations.meaning.context import Context, Weight
+from derivations.meaning.conventions import conventional
+from derivations.meaning.declarations import Extent
+from derivations.meaning.definitions import Definition, Depth
+from derivations.meaning.phrases import Ref, free_letters, refs
+from derivations.meaning.problems import NotUnderstoodError, undefined
+from derivations.meaning.survey import Axis
+from derivations.meaning.variables import part, variable
+from derivations.results import Kind
+
+
+def placed(context: Context, ref: Ref) -> Ref:
+    """The reference with its indices in terms of those now bound, under the name that it has here."""
+    symbol = next((e for e in sorted(context.expansion.estimates) if e.parameter == ref.symbol), ref.symbol)
+    return replace(ref, symbol=symbol, indices=tuple(map(context.integer, ref.indices)))
+
+
+def reference(context: Context, ref: Ref) -> Term:
+    name = str(ref)
+    counts = name in context.frame.indices or name in context.known.integers
+    if counts and not ref.bold and (ref.symbol, ref.indices) not in context.frame.values:
+        return Count(context.integer(Affine.of(name)))
+    return resolve(context, placed(context, ref))
+
+
+def resolve(context: Context, ref: Ref) -> Term:
+    """The term of a reference that has been `placed`."""
+    if (bound := _bound(context, ref)) is not None:
+        return bound
+    context.trail.symbols.setdefault(ref.view, ref)
+    has_definition = False
+    for definition in candidates(context, ref):
+        if (term := _by_definition(context, ref, definition)) is not None:
+            return term
+        has_definition |= definition.head.ref.view == ref.view and definition.depth < Depth.VALUE
+    if ref.view in context.dependent:
+        return _dependent(context, ref)
+    free = ref.symbol in context.frame.variables or has_definition
+    if not free and (term := conventional(context, ref, resolve)) is not None:
+        return term
+    term = variable(context, ref, context.rank(ref))
+    if not free:
+        context.trail.undefined.update(
+            (leaf.family, ref) for leaf in subterms(term) if isinstance(leaf, Variable)
+        )
+    return term
+
+
+def _bound(context: Context, ref: Ref) -> Term | None:
+    values = context.frame.values
+    if (ref.symbol, ref.indices) in values:
+        return values[ref.symbol, ref.indices]
+    if ref.indices and (whole := values.get((ref.symbol, ()))) is not None:
+        return part(context, whole, ref, context.rank(ref))
+    whole = values.get((ref.symbol.capital, ())) if ref.indices else None
+    if whole is not None and ONE not in whole.shape and len(ref.indices) + context.rank(ref) == 2:
+        return part(context, whole, ref, context.rank(ref))
+    if any(
+        symbol == ref.symbol and (not ref.indices or any(i.symbols for i in ref.indices))
+        for symbol, _ in values
+    ):
+        raise NotUnderstoodError(f"{ref.symbol} is an argument both by its entries and as a whole")
+    return None
+
+
+def candidates(context: Context, ref: Ref) -> Iterator[Definition]:
+    """The definitions of the letter, and of its other case, which may name the same matrix."""
+    other = ref.symbol._replace(letter=ref.symbol.letter.swapcase())
+    for symbol in dict.fromkeys((ref.symbol, other)):
+        for definition in context.scope.definitions(symbol, context.position):
+            if not definition.position.is_far(context.position) or not context.choices.take(
+                Choice.NEW_LETTERS
+            ):
+                yield definition
+
+
+def _by_definition(context: Context, ref: Ref, definition: Definition) -> Term | None:
+    head = definition.head
+    written, count = head.ref, len(ref.indices)
+    extra = count - len(written.indices)
+    if head.parameters is not None and (extra or head.is_density):
+        return None
+    if written.symbol != ref.symbol and not _same_matrix(context, ref, written):
+        return None
+    if not extra and (written.bold, written.raised) != (ref.bold, ref.raised) and (written.bold or ref.bold):
+        return None
+    if extra and (
+        written.raised != ref.raised
+        and written.indices
+        and ref.indices
+        or definition.depth == Depth.VALUE
+        and extra < 0
+    ):
+        return None
+    if (indices := head.match(ref.indices)) is None:
+        if (
+            any(index.symbols for index in ref.indices)
+            and not extra
+            and definition.position.is_near(context.position)
+        ):
+            context.doubt(Weight.SLIGHT, f"the separate definition of {written} is not used")
+        return None
+    if extra < 0:
+        return _tabulated(context, ref, definition)
+    if extra and not _is_array(context, definition):
+        return None
+    if definition in context.frame.expanding:
+        if not extra:
+            context.doubt(Weight.GRAVE, f"the definition of {head} rests on itself")
+        return None
+    if (
+        head.parameters is not None
+        and not definition.position.is_near(context.position)
+        and context.choices.take(Choice.NEW_LETTERS)
+    ):
+        return None
+    term = _expanded(context, ref, definition, indices)
+    if term is None or not extra:
+        return term
+    rest = replace(ref, indices=ref.indices[len(written.indices) :])
+    return None if term.is_scalar else part(context, term, rest, context.rank(ref))
+
+
+def _same_matrix(context: Context, ref: Ref, written: Ref) -> bool:
+    whole, piece = (ref, written) if ref.symbol.is_capital else (written, ref)
+    return (
+        bool(piece.indices)
+        and not whole.indices
+        and len(piece.indices) + context.rank(piece) == 2 == context.rank(whole)
+    )
+
+
+def _is_array(context: Context, definition: Definition) -> bool:
+    phrase = context.scope.book.usual(definition.forms[0])
+    return bool(context.rank(definition.head.ref)) or (
+        phrase is not None and context.survey.usage(context.position).is_array(phrase)
+    )
+
+
+def _expanded(context: Context, ref: Ref, definition: Definition, indices: dict[str, Affine]) -> Term | None:
+    written = definition.head.ref
+    if context.expands(definition) or _hides_index(context, definition):
+        with context.within(indices={**context.frame.indices, **indices}):
+            return body(context, definition)
+    if definition.depth == Depth.VALUE or context.rank(written) or not _is_array(context, definition):
+        return None
+    # Left unexpanded, a plain letter still has the shape that its definition gives it.
+    with context.aside(), context.within(indices={**context.frame.indices, **indices}, variables=frozenset()):
+        shape = body(context, definition).shape
+    kept = Variable(
+        str(written.symbol), ref.indices[: len(written.indices)], tuple(size for size in shape if size != ONE)
+    )
+    return kept if kept.shape == shape else Transpose(kept)
+
+
+def _hides_index(context: Context, definition: Definition) -> bool:
+    """After `z = w x_i`, the z in a sum over i is no constant."""
+    if not context.frame.running or definition.depth == Depth.VALUE:
+        return False
+    phrase = context.scope.book.usual(definition.forms[0])
+    own = {name for index in definition.head.ref.indices for name in index.symbols}
+    return phrase is not None and any(
+        letter in context.frame.indices for letter in free_letters(phrase) - own
+    )
+
+
+def body(context: Context, definition: Definition) -> Term:
+    """The right side of a definition, in the current frame."""
+    forms = definition.forms
+    if len(forms) > 1 and context.choices.take(Choice.OTHER_FORM):
+        forms = forms[::-1]
+    with context.expanding(definition):
+        for form in forms:
+            try:
+                term = context.term(context.scope.book.read(form, context.choices))
+                return call("sqrt", term) if definition.head.squared else term
+            except NotUnderstoodError as error:
+                failure = error
+    if len(context.frame.expanding) or failure.kind is Kind.UNDEFINED:
+        raise failure
+    message = f"it needs the definition of {definition.head} on line {definition.line}, where {failure}"
+    raise NotUnderstoodError(message, failure.kind, failure.help)
+
+
+def _tabulated(context: Context, ref: Ref, definition: Definition) -> Term | None:
+    """A whole array whose entries or rows are defined."""
+    written = definition.head.ref
+    subscripts = len(written.indices) + context.rank(written)
+    if len(ref.indices) + context.rank(ref) != subscripts or definition in context.frame.expanding:
+        return None
+    letters = [index.symbol for index in written.indices[len(ref.indices) :]]
+    if None in letters or len(set(letters)) < len(letters):
+        context.doubt(Weight.SLIGHT, f"the separate definition of {written} is not used")
+        return None
+    return (
+        table(context, replace(written, indices=ref.indices), len(letters), subscripts)
+        if context.expands(definition)
+        else None
+    )
+
+
+def table(context: Context, piece: Ref, missing: int, subscripts: int) -> Term:
+    """The array of `piece` over its next `missing` subscripts."""
+    if not missing:
+        return resolve(context, piece)
+    size = context.size(Axis.of(piece.symbol, subscripts, len(piece.indices)))
+    context.trail.has_arrays = True
+    with context.running("k", Extent(ONE, size), avoiding=piece.indices, hidden=True) as name:
+        index = Affine.of(name).plus(context.sizes.origin(size) - 1)
+        inner = table(context, replace(piece, indices=(*piece.indices, index)), missing - 1, subscripts)
+    return Stack(name, size, Transpose(inner) if inner.shape.rows != ONE else inner)
+
+
+def _dependent(context: Context, ref: Ref) -> Term:
+    if context.rank(ref):
+        raise undefined(f"{ref.symbol} is differentiated but defined nowhere", str(ref.symbol))
+    variables = context.dependent[ref.view]
+    if any(variable.view in context.dependent for variable in refs(*variables)):
+        raise undefined(f"it is not stated how {ref.symbol} depends on its variables", str(ref.symbol))
+    return Unknown(str(ref.symbol), (*map(Count, ref.indices), *map(context.term, variables)))

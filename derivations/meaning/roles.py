@@ -1,0 +1,237 @@
+"""What the form of a relation, and the words around it, say about its role."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from derivations.algebra.claims import Property
+from derivations.meaning import declarations, prose
+from derivations.meaning.definitions import Head, head_of
+from derivations.meaning.phrases import (
+    At,
+    Call,
+    Figure,
+    Integer,
+    Minus,
+    Op,
+    Over,
+    Phrase,
+    Plus,
+    Raised,
+    Ref,
+    Running,
+    Slope,
+    Symbol,
+    Times,
+    is_zero,
+    refs,
+    ungrouped,
+    walk,
+)
+from derivations.meaning.scope import Hypothesis, Scope
+from derivations.meaning.statements import Side, Statement
+from derivations.meaning.vocabulary import core, nodes
+from derivations.reading.syntax import Bracket, Dots, Items, Name, Script
+
+_ORDERS = {
+    "<": Property.POSITIVE,
+    ">": Property.POSITIVE,
+    "≤": Property.NON_NEGATIVE,
+    "≥": Property.NON_NEGATIVE,
+}
+COMPARISONS = frozenset({*_ORDERS, "≠", "≻", "⪰", "≺", "⪯"})
+_CONSTANTS = (Ref(Symbol("e")), Ref(Symbol("π")))
+_LABEL_SETS = {
+    frozenset({Figure("0"), Figure("1")}): Property.BINARY,
+    frozenset({Minus(Figure("1")), Figure("1")}): Property.SIGNS,
+}
+
+
+def is_number(phrase: Phrase | None) -> bool:
+    if phrase is None:
+        return False
+    return all(ref in _CONSTANTS for ref in refs(phrase)) and not any(
+        isinstance(part, Call | Integer) for part in walk(phrase)
+    )
+
+
+def derivative_in(phrase: Phrase | None) -> Slope | None:
+    """The derivative that the phrase is, up to a sign, a number or a transpose."""
+    match phrase and ungrouped(phrase):
+        case Slope() as slope:
+            return slope
+        case Minus(body) | Over(body, Figure()) | Op("transpose", (body,)) | Times((Figure() | Over(), body)):
+            return derivative_in(body)
+        case At(body):
+            return derivative_in(body)
+    return None
+
+
+def has_derivative(*phrases: Phrase | None) -> bool:
+    return any(isinstance(part, Slope) for part in walk(*filter(None, phrases)))
+
+
+def names_entries(scope: Scope, statement: Statement) -> bool:
+    """`i = 1, ..., n`, or a vector given by its own entries."""
+    left, right = map(scope.book.usual, statement.sides[:2])
+    if right is None:
+        body = statement.sides[1].node
+        return (
+            isinstance(body, Items | Bracket)
+            and Dots() in nodes(body)
+            or any(
+                isinstance(item, Integer) for item, _ in declarations.listed(scope.book, statement.sides[1])
+            )
+        )
+    return isinstance(left, Ref) and declarations.own_entries(left, right) is not None
+
+
+def is_update(head: Head, right: Phrase) -> bool:
+    """The name on the left, now or one step on, is given in terms of itself."""
+    own = head.ref
+    for part in walk(right):
+        other = part.function if isinstance(part, Call) else part
+        if not isinstance(other, Ref) or (other.symbol.letter, other.bold) != (own.symbol.letter, own.bold):
+            continue
+        if {own.symbol.label, other.symbol.label} in (
+            {"new", "old"},
+            {"new", ""},
+        ) and other.symbol.accents == own.symbol.accents:
+            return own.symbol.label == "new" and other.symbol.label == "old"
+        if other.view == own.view and all(
+            not a.minus(b).symbols for a, b in zip(own.indices, other.indices, strict=True)
+        ):
+            if other == own or any(index.symbols for index in own.indices):
+                return True
+    return False
+
+
+def is_step_from_itself(head: Head, right: Phrase) -> bool:
+    """`w = w - ...`, as opposed to an equation in w such as `x = cos x`."""
+    terms = right.terms if isinstance(right, Plus) else (right,)
+    return head.ref not in refs(right) or (
+        len(terms) > 1 and any(head.ref in refs(term) for term in terms[:1])
+    )
+
+
+def is_model(scope: Scope, statement: Statement, right: Phrase | None) -> bool:
+    """Whether a term of the right side is noise."""
+    last = right.terms[-1] if isinstance(right, Plus) else None
+    if not isinstance(last, Ref) or last.symbol.is_estimate:
+        return False
+    return last.symbol.letter == "ε" or bool(scope.survey.random.nearby(last.symbol, statement.position))
+
+
+def listed_condition(left: Phrase, right: Phrase) -> tuple[Property, Ref] | None:
+    """One of the customary conditions, written as an equation."""
+    for first, second in ((left, right), (right, left)):
+        match first, second:
+            case Ref() as ref, Op("transpose" | "prime", (other,)) if other == ref and ref.symbol.is_capital:
+                return Property.SYMMETRIC, ref
+            case Ref() as ref, Raised(other, Figure("2")) if other == ref and ref.symbol.is_capital:
+                return Property.IDEMPOTENT, ref
+            case Times((Op("transpose" | "prime", (other,)), Ref() as ref)), Ref(Symbol("I" | "E")) if (
+                other == ref
+            ):
+                return Property.ORTHOGONAL, ref
+            case Running("∑", index, body=Ref(indices=(own,)) as ref), Figure("0" | "1" as total) if (
+                own.symbol == index
+            ):
+                return Property.CENTRED if total == "0" else Property.SUMS_TO_ONE, ref
+    return None
+
+
+def _subjects(scope: Scope, side: Side) -> list[Phrase]:
+    return [phrase for phrase, _ in declarations.listed(scope.book, side)]
+
+
+def is_simple_bound(scope: Scope, statement: Statement) -> bool:
+    """Symbols and numbers alone, as in `0 < p < 1`."""
+    subjects = [phrase for side in statement.sides for phrase in _subjects(scope, side) or [None]]
+    return all(
+        isinstance(phrase, Ref) or is_number(phrase) or head_of(phrase) and not isinstance(phrase, Call)
+        for phrase in subjects
+    )
+
+
+def hypotheses(scope: Scope, statement: Statement, link: int, until: int | None) -> Iterator[Hypothesis]:
+    """What a comparison or a membership says."""
+    sign, position = statement.signs[link].text, statement.position
+    lefts, right_side = (
+        _subjects(scope, statement.sides[link if sign != "∈" else 0]),
+        statement.sides[link + 1],
+    )
+    if sign == "∈":
+        for left in lefts:
+            for kind, high, low in _membership(scope, left, right_side):
+                yield Hypothesis(kind, high, low, position, until)
+        return
+    for left in lefts:
+        for right in _subjects(scope, right_side):
+            high, low = (right, left) if sign in "<≤≺⪯" else (left, right)
+            if sign in _ORDERS or sign == "≠":
+                yield Hypothesis(_ORDERS.get(sign, Property.NON_ZERO), high, low, position, until)
+            elif is_zero(low):
+                kind = Property.POSITIVE_DEFINITE if sign in "≻≺" else Property.SYMMETRIC
+                yield Hypothesis(kind, high, None, position, until)
+
+
+def _membership(scope: Scope, member: Phrase, side: Side) -> Iterator[tuple[Property, Phrase, Phrase | None]]:
+    base = core(side.node)
+    scripts = (
+        [script for script in (side.node.below, side.node.above) if script]
+        if isinstance(side.node, Script)
+        else []
+    )
+    if isinstance(base, Name) and base.text in ("N", "ℕ"):
+        yield Property.NATURAL, member, None
+    elif isinstance(base, Name) and any(Name("+") in nodes(script) for script in scripts):
+        yield Property.POSITIVE, member, None
+    elif isinstance(base, Bracket) and isinstance(base.body, Items):
+        ends = [declarations.read(scope.book, side, item) for item in base.body.items]
+        if (
+            base.opening == "{"
+            and (kind := _LABEL_SETS.get(frozenset(filter(None, ends))))
+            and len(ends) == 2
+        ):
+            yield kind, member, None
+        elif base.opening in "([" and len(ends) == 2:
+            kind = Property.POSITIVE if base.opening == "(" else Property.NON_NEGATIVE
+            yield from (
+                (kind, high, low) for high, low in ((member, ends[0]), (ends[1], member)) if high and low
+            )
+
+
+def described(scope: Scope, statement: Statement) -> Iterator[tuple[Symbol, Hypothesis]]:
+    """The properties that the prose asserts of the symbol that a formula begins with."""
+    if statement.formula.display or len(statement.formula.chains) > 1:
+        return
+    for subject in _subjects(scope, statement.sides[0]):
+        # What is said of a defined name is for the document to prove.
+        if isinstance(subject, Ref) and not any(sign.text in ("=", ":=") for sign in statement.signs):
+            until = statement.position.number + 12 if prose.is_passing(statement) else None
+            for kind in prose.properties(prose.description(statement)):
+                yield subject.symbol, Hypothesis(kind, subject, None, statement.position, until)
+
+
+def is_solved_next(scope: Scope, statement: Statement, following: Sequence[Statement]) -> bool:
+    """Whether the statements after it go on to solve it."""
+    own = {ref.symbol.parameter for ref in refs(*filter(None, map(scope.book.usual, statement.sides)))}
+    for row in following:
+        if not row.signs:
+            continue
+        if row.is_implied and row is following[0]:
+            return True
+        if row.formula is not statement.formula and not (row is following[0] and prose.concludes(row)):
+            return False
+        head, right = head_of(scope.book.usual(row.sides[0])), scope.book.usual(row.sides[1])
+        if (
+            head
+            and right
+            and head.parameters is None
+            and not row.continues
+            and head.ref.symbol.parameter in own
+        ):
+            if head.ref not in refs(right) and not scope.defined(head.ref.symbol):
+                return True
+    return False

@@ -1,0 +1,338 @@
+"""Factors side by side: which of them a function, a sum, a derivative or a slash takes."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derivations.algebra.affine import Affine
+from derivations.meaning.choices import Choice, Choices
+from derivations.meaning.differentials import Differential, differential, with_slashed_derivatives
+from derivations.meaning.ellipses import fold
+from derivations.meaning.naming import Subscripts, spelled
+from derivations.meaning.phrases import (
+    Call,
+    Figure,
+    Group,
+    Op,
+    Over,
+    Phrase,
+    Raised,
+    Ref,
+    Running,
+    Slope,
+    Verbatim,
+    free_letters,
+    product,
+    transposed,
+    ungrouped,
+)
+from derivations.meaning.problems import NotUnderstoodError
+from derivations.meaning.statements import Position
+from derivations.meaning.vocabulary import (
+    OPERATIONS,
+    STATISTICS,
+    Vocabulary,
+    argument_bracket,
+    core,
+    is_name,
+    text_of,
+)
+from derivations.reading import syntax
+from derivations.reading.syntax import Bracket, Comparison, Items, Name, Node, Numeral, Operator, Script
+
+_FUNCTION_LETTERS = frozenset("fghφϕψσςΦΨΓℓLJFGPpq")
+_UNSUPPORTED = {"∫": "an integral", "lim": "a limit", "argmin": "an argmin", "argmax": "an argmax"}
+_UNSUPPORTED |= {"arg": "an argmin or argmax", "sup": "a supremum", "inf": "an infimum", "∞": "infinity"}
+_PAIRINGS = {"·": "dot", "⊙": "multiply", "∘": "multiply", "⊘": "divide"}
+PRIME = Name("′")
+
+
+def _is_running(node: Node) -> bool:
+    return text_of(node) in ("∑", "∏")
+
+
+def _operation(node: Node) -> str | None:
+    name = core(node)
+    return OPERATIONS.get(name.text.lower()) if isinstance(name, Name) and len(name.text) > 1 else None
+
+
+def _takes_operand(node: Node) -> bool:
+    return _is_running(node) or bool(_operation(node)) or differential(node) is not None
+
+
+class Rows(ABC):
+    def __init__(self, vocabulary: Vocabulary, position: Position, choices: Choices) -> None:
+        self.vocabulary = vocabulary
+        self.position = position
+        self.choices = choices
+        self.subscripts = Subscripts(vocabulary, position, self.phrase)
+
+    @abstractmethod
+    def phrase(self, node: Node) -> Phrase: ...
+
+    @abstractmethod
+    def dressed(self, node: Node, inner: Phrase) -> Phrase:
+        """`inner` with the scripts that `node` has around its core."""
+
+    def row(self, factors: Sequence[Node]) -> Phrase:
+        return self._product(with_slashed_derivatives(factors))
+
+    def _product(self, nodes: Sequence[Node]) -> Phrase:
+        factors: list[Phrase] = []
+        gap = None
+        while nodes:
+            first = nodes[0]
+            if isinstance(first, syntax.Dots):
+                gap, nodes = len(factors), nodes[1:]
+            elif isinstance(first, Operator):
+                factors, nodes = self._operated(factors, first.sign, nodes[1:], dotted=gap is not None)
+            else:
+                factor, nodes = self._factor(nodes)
+                factors.append(factor)
+        if gap is not None:
+            before, run, after = fold("∏", factors, gap)
+            factors = [*before, Group(run), *after]
+        return product(factors)
+
+    def _operated(
+        self, left: list[Phrase], sign: str, nodes: Sequence[Node], dotted: bool
+    ) -> tuple[list[Phrase], Sequence[Node]]:
+        if not (left and nodes) or sign == "⊗":
+            raise NotUnderstoodError(f"`{sign}` is not understood here")
+        if sign == "×" or (sign == "·" and (dotted or syntax.Dots() in nodes)):
+            return left, nodes
+        first, rest = self._factor(nodes)
+        right = [first]
+        numbers = isinstance(first, Figure) and isinstance(left[-1], Figure)
+        if sign != "/" or (self._joins(rest) and numbers == self.choices.take(Choice.SLASH)):
+            while self._joins(rest) or (sign != "/" and rest and _takes_operand(rest[0])):
+                factor, rest = self._factor(rest)
+                right.append(factor)
+        if sign == "/":
+            return [Over(product(left), product(right))], rest
+        return [Op(_PAIRINGS[sign], (product(left), product(right)))], rest
+
+    @staticmethod
+    def _joins(nodes: Sequence[Node]) -> bool:
+        return (
+            bool(nodes) and not isinstance(nodes[0], Operator | syntax.Dots) and not _takes_operand(nodes[0])
+        )
+
+    def _factor(self, nodes: Sequence[Node]) -> tuple[Phrase, Sequence[Node]]:
+        """The first factor, with whatever it takes as its operand, and the nodes that are left."""
+        first, rest = nodes[0], nodes[1:]
+        if what := _UNSUPPORTED.get(text_of(first).replace(" ", "")):
+            raise NotUnderstoodError(f"{what} is not checked")
+        if derivative := differential(first):
+            return self._derivative(derivative, rest)
+        if _is_running(first):
+            return self._running(first, rest)
+        if operation := _operation(first):
+            return self._applied(operation, first, rest)
+        if rest and (bracket := argument_bracket(rest[0])) and self._is_call(first, bracket):
+            return self.dressed(rest[0], self._call(first, bracket.body)), rest[1:]
+        return self.phrase(first), rest
+
+    def _derivative(self, written: Differential, rest: Sequence[Node]) -> tuple[Phrase, Sequence[Node]]:
+        flipped = False
+        if written.operand is not None:
+            body = self.phrase(written.operand)
+            if isinstance(body, Ref) and rest and (point := argument_bracket(rest[0])):
+                if self.vocabulary.is_defined_function(written.operand, self.position) and isinstance(
+                    point.body, Items
+                ):
+                    body, rest = self._call(written.operand, point.body), rest[1:]
+        elif not rest:
+            raise NotUnderstoodError("a derivative has nothing to act on")
+        else:
+            body, rest = self._differentiated(written, rest)
+            if written.nabla and isinstance(body, Op) and body.name == "transpose":
+                flipped = isinstance(body.arguments[0], Call | Ref) and not _is_bold(body.arguments[0])
+                body = body.arguments[0] if flipped else body
+        variables = [None if node is None else ungrouped(self.phrase(node)) for node in written.variables]
+        # In ∂²f/∂a∂bᵀ the rows follow a, so the transposed variable is taken last.
+        for variable in sorted(variables, key=lambda variable: isinstance(variable, Op)):
+            body = Slope(body, variable, written.nabla)
+        return (transposed(body) if flipped else body), rest
+
+    def _differentiated(self, written: Differential, nodes: Sequence[Node]) -> tuple[Phrase, Sequence[Node]]:
+        first, rest = self._factor(nodes)
+        if not rest:
+            return first, rest
+        named = written.nabla and any(
+            isinstance(part, Call) for part in (first, *getattr(first, "arguments", ()))
+        )
+        if named != self.choices.take(Choice.DERIVATIVE_SCOPE):
+            return first, rest
+        end = next((at for at, node in enumerate(rest) if differential(node)), len(rest))
+        while end and isinstance(rest[end - 1], Operator):
+            end -= 1
+        return self._product(nodes[: len(nodes) - len(rest) + end]), rest[end:]
+
+    def _running(self, sign: Node, nodes: Sequence[Node]) -> tuple[Phrase, Sequence[Node]]:
+        if not nodes:
+            raise NotUnderstoodError("a sum or product has nothing to act on")
+        limits = self._limits(sign)
+        end = self._product_end(nodes, limits[0][0]) if text_of(sign) == "∏" else len(nodes)
+        body = self._product(nodes[:end])
+        for index, lower, upper, skipped in reversed(limits):
+            body = Running(text_of(sign), index or self._running_index(body), lower, upper, body, skipped)
+        return body, nodes[end:]
+
+    def _product_end(self, nodes: Sequence[Node], index: str) -> int:
+        """A product covers the factors up to the last that uses its index, and perhaps those after it."""
+        end, rest = 0, nodes
+        while rest:
+            if isinstance(rest[0], Operator):
+                rest = rest[1:]
+                continue
+            factor, rest = self._factor(rest)
+            if index in free_letters(factor):
+                end = len(nodes) - len(rest)
+        if end in (0, len(nodes)):
+            return len(nodes)
+        apart = _is_running(nodes[end]) or nodes[end] in (Operator("·"), Operator("×"))
+        return end if apart != self.choices.take(Choice.PRODUCT_SCOPE) else len(nodes)
+
+    def _limits(self, sign: Node) -> list[tuple[str, Affine | None, Affine | None, Affine | None]]:
+        """Index, lower limit, upper limit and skipped value, for each index under the sign."""
+        below, above = (sign.below, sign.above) if isinstance(sign, Script) else (None, None)
+        integer = self.subscripts.integer
+        upper = integer(above) if above else None
+        if below is None or isinstance(below, Numeral):
+            return [("", integer(below) if below else None, upper, None)]
+        limits: list[tuple[str, Affine | None, Affine | None, Affine | None]] = []
+        items = below.items if isinstance(below, Items) else (below,)
+        for item in items:
+            match item:
+                case Name(index):
+                    limits.append((index, None, upper, None))
+                case syntax.Row(letters) if all(isinstance(letter, Name) for letter in letters):
+                    limits += [(text_of(letter), None, upper, None) for letter in letters]
+                case Comparison((Name(index), lower), ("=",)):
+                    limits = [(name, low or integer(lower), high, skip) for name, low, high, skip in limits]
+                    limits.append((index, integer(lower), upper, None))
+                case Comparison((Name(index), other), ("≠",)):
+                    lower_limit = limits.pop()[1] if limits and limits[-1][0] == index else None
+                    limits.append((index, lower_limit, upper, integer(other)))
+                case Comparison((low, Name(index), high), ("≤" | "<" as first, "≤" | "<" as second)):
+                    limits.append(
+                        (
+                            index,
+                            integer(low).plus(first == "<"),
+                            integer(high).minus(int(second == "<")),
+                            None,
+                        )
+                    )
+                case _:
+                    raise NotUnderstoodError("a sum or product over a set is not checked")
+        return limits
+
+    def _running_index(self, body: Phrase) -> str:
+        candidates = [letter for letter in "ijknt" if letter in free_letters(body)]
+        if len(candidates) > 1 and "n" in candidates:
+            candidates.remove("n")
+        if len(candidates) != 1:
+            raise NotUnderstoodError(
+                "it is not clear what the sum runs over", help="write its index and limits"
+            )
+        return candidates[0]
+
+    def _applied(self, operation: str, name: Node, nodes: Sequence[Node]) -> tuple[Phrase, Sequence[Node]]:
+        if not nodes or (operation in ("max", "min") and isinstance(name, Script)):
+            raise NotUnderstoodError(f"{text_of(name)} without a list of arguments is not checked")
+        first, bracket = nodes[0], core(nodes[0])
+        if not (isinstance(bracket, Bracket) and bracket.opening in ("(", "[", "{")):
+            argument, rest = self._unbracketed(nodes)
+            return self._operation(operation, name, (argument,)), rest
+        if isinstance(first, Script) and first.above is not None and first.below is None:
+            inside = operation not in ("exp", "sin", "cos", "diag") and first.above != Numeral("2")
+            if inside != self.choices.take(Choice.POWER_OF_CALL):
+                argument, rest = (
+                    self._unbracketed(nodes) if operation == "trace" else (self.phrase(first), nodes[1:])
+                )
+                return self._operation(operation, name, (argument,)), rest
+        if isinstance(first, syntax.Factorial):
+            return self._operation(operation, name, (self.phrase(first),)), nodes[1:]
+        if operation == "diag" and isinstance(bracket.body, Items):
+            arguments: tuple[Phrase, ...] = (self.phrase(replace(bracket, opening="(")),)
+        else:
+            items = bracket.body.items if isinstance(bracket.body, Items) else (bracket.body,)
+            arguments = tuple(map(self.phrase, items))
+        return self.dressed(first, self._operation(operation, name, arguments)), nodes[1:]
+
+    def _unbracketed(self, nodes: Sequence[Node]) -> tuple[Phrase, Sequence[Node]]:
+        """The argument in `\\log 2\\pi`: the letters and numbers that follow, up to a bracket or a sign."""
+        first, rest = self._factor(nodes)
+        if not self._joins(rest):
+            return first, rest
+        simple = is_name(rest[0]) and not isinstance(first, Over | Call | Group)
+        factors = [first]
+        if simple != self.choices.take(Choice.ARGUMENT_SCOPE):
+            while self._joins(rest) and (is_name(rest[0]) or not simple):
+                factor, rest = self._factor(rest)
+                factors.append(factor)
+        return product(factors), rest
+
+    def _operation(self, operation: str, name: Node, arguments: tuple[Phrase, ...]) -> Phrase:
+        result: Phrase = Op(operation, arguments)
+        if not isinstance(name, Script):
+            return result
+        if name.above == PRIME:
+            return Op("slope", (result,))
+        if name.below is not None:
+            if operation == "softmax":
+                return self.dressed(name, result)
+            if operation != "log":
+                raise NotUnderstoodError(f"{operation} with a subscript is not understood")
+            result = Over(result, Op("log", (self.phrase(name.below),)))
+        if name.above is not None and not isinstance(name.above, Numeral):
+            raise NotUnderstoodError(f"the inverse or a symbolic power of {operation} is not checked")
+        return result if name.above is None else Raised(result, self.phrase(name.above))
+
+    def _is_call(self, name: Node, bracket: Bracket) -> bool:
+        letter = core(name)
+        if not isinstance(letter, Name):
+            return False
+        upright = letter.font in ("roman", "blackboard", "script") and letter.text.isalpha()
+        if isinstance(bracket.body, Items | Comparison):
+            return bracket.opening == "(" or upright or letter.text in "PE"
+        quantity = self.vocabulary.is_quantity(name, self.position)
+        if bracket.opening == "[":
+            return letter.text.lower() in STATISTICS and (upright or (letter.text in "EVP" and not quantity))
+        simple = is_name(bracket.body) or isinstance(bracket.body, Numeral)
+        here = self.vocabulary.is_quantity_here(name, self.position)
+        if self.vocabulary.is_defined_function(name, self.position):
+            likely = simple or not here
+            return likely != (here and self.choices.take(Choice.CALL))
+        if not (simple or upright or letter.text in _FUNCTION_LETTERS):
+            return False
+        return not here and (not quantity or simple or upright) != self.choices.take(Choice.CALL)
+
+    def _call(self, name: Node, body: Node) -> Phrase:
+        primes, power = 0, None
+        while isinstance(name, Script) and (name.above == PRIME or isinstance(name.above, Numeral)):
+            primes, power = (primes + 1, power) if name.above == PRIME else (primes, name.above)
+            name = replace(name, above=None) if name.below else name.base
+        function = self.phrase(name)
+        if not isinstance(function, Ref):
+            raise NotUnderstoodError(f"the inverse or a power of the function {text_of(name)} is not checked")
+        items, form = (body.items, "".join(body.separators)) if isinstance(body, Items) else ((body,), "")
+        call: Phrase = Call(function, tuple(map(self._argument, items)), form)
+        for _ in range(primes):
+            call = Slope(call, None)
+        return call if power is None else Raised(call, self.phrase(power))
+
+    def _argument(self, node: Node) -> Phrase:
+        if isinstance(node, Comparison):
+            text = "".join(
+                f"{spelled(side)}{sign}" for side, sign in zip(node.sides, (*node.signs, ""), strict=True)
+            )
+            return Verbatim(text, tuple(map(self._argument, node.sides)))
+        return Verbatim("…") if isinstance(node, syntax.Dots) else self.phrase(node)
+
+
+def _is_bold(phrase: Phrase) -> bool:
+    return isinstance(phrase, Ref) and phrase.bold

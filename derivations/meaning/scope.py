@@ -1,0 +1,140 @@
+"""What is in force at one point of a document: its definitions and hypotheses."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from derivations.algebra.claims import Property
+from derivations.meaning.definitions import Definition, Depth, Head
+from derivations.meaning.phrases import Call, Phrase, Ref, Symbol, refs
+from derivations.meaning.phrasing import Phrasebook
+from derivations.meaning.statements import Position, Statement, Timeline
+from derivations.meaning.survey import Survey
+from derivations.meaning.vocabulary import Vocabulary
+
+_KEPT = 8
+"""How many definitions and hypotheses of one symbol stay in view."""
+_CLAUSE = 6
+"""How many statements after its use a "where" clause may come."""
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """`left` has a property, equals `right`, or exceeds it by something with that property."""
+
+    property: Property | None
+    left: Phrase
+    right: Phrase | None
+    position: Position
+    until: int | None = None
+    """The last statement to which a passing case applies."""
+
+    @property
+    def symbols(self) -> set[Symbol]:
+        return {ref.symbol for ref in refs(*filter(None, (self.left, self.right)))}
+
+
+class Scope:
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        self.book = Phrasebook(Vocabulary(statements))
+        self.survey = Survey(statements, self.book)
+        self._definitions: defaultdict[Symbol, list[Definition]] = defaultdict(list)
+        self._upcoming = Timeline[Symbol, Definition]()
+        self._hypotheses: defaultdict[Symbol, list[Hypothesis]] = defaultdict(list)
+        self._described = Timeline[Symbol, Hypothesis]()
+
+    def define(self, definition: Definition) -> None:
+        """A new formula for a name ends its old one and its old value; a new value ends only the latter."""
+        head, kept = definition.head, self._definitions[definition.head.ref.symbol]
+        kept[:] = [
+            old
+            for old in kept[-_KEPT:]
+            if (old.head.ref, old.head.form, old.head.parameters is None)
+            != (head.ref, head.form, head.parameters is None)
+            or (head.parameters != old.head.parameters and head.is_density)
+            or old.depth < definition.depth == Depth.VALUE
+        ]
+        kept.append(definition)
+
+    def expect(self, definition: Definition) -> None:
+        """Make a definition known to the statements before it."""
+        self._upcoming.add(definition.head.ref.symbol, definition.position, definition)
+
+    def forget(self, ref: Ref) -> None:
+        kept = self._definitions[ref.symbol]
+        kept[:] = [
+            old for old in kept if old.head.ref.view != ref.view or old.head.match(ref.indices) is None
+        ]
+
+    def defined(self, symbol: Symbol) -> list[Definition]:
+        """Those that the reader has passed, latest first."""
+        return self._definitions.get(symbol, [])[::-1]
+
+    def definitions(self, symbol: Symbol, position: Position) -> list[Definition]:
+        """All that may apply, best first."""
+        later = [
+            d
+            for there, d in self._upcoming.around(symbol, position)
+            if there > position and there.is_near(position)
+        ]
+        earlier = self.defined(symbol)
+        outdated = not (earlier and earlier[0].position.is_near(position))
+        clause = [d for d in later if outdated and d.position.number - position.number <= _CLAUSE]
+        return clause + earlier + later[len(clause) :]
+
+    def reach(self, symbol: Symbol, position: Position) -> set[Symbol]:
+        """Every symbol in the plain definition of this one, and in theirs."""
+        found: set[Symbol] = set()
+        pending = [symbol]
+        while pending:
+            for definition in self.definitions(pending.pop(), position):
+                phrase = self.book.usual(definition.forms[0])
+                if phrase is not None and definition.depth == Depth.PLAIN:
+                    news = {ref.symbol for ref in refs(phrase)} - found
+                    found |= news
+                    pending += news
+        return found
+
+    @staticmethod
+    def call_of(head: Head) -> Call:
+        return Call(head.ref, head.parameters or (), head.form)
+
+    def is_part_of(self, first: Ref, second: Ref, position: Position) -> bool:
+        """Whether one is an entry or a row of the other."""
+        whole, piece = sorted((first, second), key=lambda ref: len(ref.indices))
+        rank = self.survey.usage(position).rank
+        return (rank(whole) or 0) == len(piece.indices) - len(whole.indices) + (rank(piece) or 0)
+
+    def suppose(self, hypothesis: Hypothesis) -> None:
+        for symbol in hypothesis.symbols:
+            kept = self._hypotheses[symbol]
+            kept[:] = [*(old for old in kept[-_KEPT:] if not _contradict(old, hypothesis)), hypothesis]
+
+    def describe(self, symbol: Symbol, hypothesis: Hypothesis) -> None:
+        """Record a property that the prose asserts; it holds before the words too."""
+        self._described.add(symbol, hypothesis.position, hypothesis)
+
+    def hypotheses(self, symbols: Iterable[Symbol], position: Position) -> list[Hypothesis]:
+        found: dict[Hypothesis, None] = {}
+        for symbol in sorted(symbols):
+            described = (
+                h
+                for there, h in self._described.around(symbol, position)
+                if there <= position or there.is_near(position)
+            )
+            found.update(dict.fromkeys((*self._hypotheses.get(symbol, ()), *described)))
+        return [
+            hypothesis
+            for hypothesis in found
+            if not hypothesis.position.is_far(position)
+            and (hypothesis.until is None or position.number <= hypothesis.until)
+        ]
+
+
+def _contradict(old: Hypothesis, new: Hypothesis) -> bool:
+    """`x < 0` after `x > 0`, or `i = j` after `i ≠ j`, opens another case."""
+    same_sides = {old.left, old.right} == {new.left, new.right}
+    labels = {old.property, new.property} == {Property.BINARY, Property.SIGNS}
+    return same_sides and (old.right is not None or labels or old.property == new.property)

@@ -1,0 +1,123 @@
+"""After a step is built: the sizes that its sums imply, and the ranges of its free indices."""
+
+from __future__ import annotations
+
+from derivations.algebra.affine import ONE, Affine
+from derivations.algebra.claims import Range
+from derivations.meaning.context import Context, Restart, Weight
+from derivations.meaning.declarations import Extent
+from derivations.meaning.sizes import is_open
+
+_COUNTS = ("n", "N", "m")
+_OTHER_COUNTS = frozenset("MTKkdpC")
+
+
+def _resolved(context: Context, extent: Extent) -> Extent:
+    return Extent(*map(context.sizes.resolved, extent))
+
+
+def _is_known(size: Affine) -> bool:
+    return not any(map(is_open, size.symbols))
+
+
+def extent_of(context: Context, size: Affine) -> Extent | None:
+    """The widest run of subscripts that the step has on axes of this size."""
+    size = context.sizes.resolved(size)
+    runs = [
+        _resolved(context, extent)
+        for _, other, _, extent in context.trail.subscripts
+        if extent and context.sizes.resolved(other) == size
+    ]
+    runs = [run for run in runs if _is_known(run.size) and not run.lower.symbols]
+    inner = {name for *_, extent in context.trail.subscripts if extent for name in extent.lower.symbols}
+    if _is_known(size):
+        runs = [run for run in runs if run.size == size]
+
+    def width(run: Extent) -> tuple[bool, bool, int]:
+        return (
+            not inner & {*run.upper.symbols},
+            run.lower.constant in (0, 1) and bool(run.upper.symbol),
+            run.size.constant,
+        )
+
+    return max(runs, key=width, default=None)
+
+
+def settle(context: Context) -> None:
+    sizes, trail = context.sizes, context.trail
+    free: dict[str, Affine] = {}
+    for _, size, index, extent in trail.subscripts:
+        if extent and not _is_known(_resolved(context, extent).size):
+            sizes.equate([(extent.size.plus(extent.lower).minus(sizes.origin(size)), size)])
+        elif not extent and index.symbol and index.symbol not in trail.limits:
+            sizes.equate([(free.setdefault(index.symbol, size), size)])
+    for axis, size, _, _ in trail.subscripts:
+        extent = extent_of(context, size)
+        summed = axis and context.survey.summed.nearby(axis, context.position)
+        if (
+            summed
+            and sizes.is_unknown(size)
+            and (not extent or extent.upper.constant or extent.lower.constant > 1)
+        ):
+            extent = summed if not extent or summed.upper.symbols == extent.upper.symbols else extent
+        if extent:
+            _adopt(context, size, extent)
+    _settle_counted(context)
+
+
+def _adopt(context: Context, size: Affine, extent: Extent) -> None:
+    extent = Extent(*map(context.limit, extent))
+    context.sizes.equate([(size, extent.size)])
+    if context.trail.has_arrays and context.sizes.count_from(size, extent.lower):
+        raise Restart
+
+
+def _settle_counted(context: Context) -> None:
+    """A sum without limits, or a mean, has as many terms as the step's `n` says."""
+    scalars = [str(ref) for ref in context.trail.symbols.values() if not ref.bold and not context.rank(ref)]
+    scalars += sorted(context.known.integers - context.trail.limits - {"i", "j", "k", "l"})
+    by_letter: dict[str, Affine] = {}
+    for letter, size in context.trail.counted:
+        if not context.sizes.is_unknown(size):
+            by_letter.setdefault(letter, size)
+    for letter, size in context.trail.counted:
+        if not context.sizes.is_unknown(size):
+            continue
+        if context.sizes.equate(
+            [(size, by_letter.setdefault(letter, size))]
+        ) and not context.sizes.is_unknown(size):
+            continue
+        limits = context.survey.limits.nearby(letter, context.position)
+        count = next((name for name in _COUNTS if name in scalars), None)
+        if limits and (not count or limits.upper.symbol == count):
+            _adopt(context, size, limits)
+        elif count:
+            _adopt(context, size, Extent(ONE, Affine.of(count)))
+        elif _OTHER_COUNTS.intersection(scalars):
+            context.doubt(
+                Weight.GRAVE, "the number of terms in a sum is not stated", "write the limits of the sum"
+            )
+
+
+def ranges(context: Context, integers: frozenset[str]) -> dict[str, Range]:
+    """A free index takes the values stated for it, or else those of the axis that it is a subscript on."""
+    found: dict[str, Range] = {}
+    sizes = context.sizes
+    for _, size, index, extent in context.trail.subscripts:
+        name = index.symbols[0] if len(index.symbols) == 1 and index.coefficients[0][1] == 1 else None
+        if extent or name is None or name in found or name in context.trail.limits:
+            continue
+        origin = Affine(sizes.origin(size))
+        span = extent_of(context, size) or Extent(origin, origin.plus(sizes.resolved(size)).minus(1))
+        if integers.issuperset(span.upper.symbols):
+            found[name] = Range(name, span.lower.minus(index.constant), span.upper.minus(index.constant))
+    for name in sorted(integers):
+        stated = context.survey.ranges.nearest(name, context.position)
+        if (
+            stated
+            and stated[0].is_near(context.position)
+            and integers.issuperset(stated[1].size.symbols)
+            and name not in stated[1].size.symbols
+        ):
+            found[name] = Range(name, *stated[1])
+    return found

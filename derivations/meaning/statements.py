@@ -1,0 +1,167 @@
+"""A document as one sequence of statements, each of which knows where it stands."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Generic, NamedTuple, TypeVar
+
+from derivations.reading.document import Directive, Document, Formula
+from derivations.reading.syntax import Chain, Node, Sign, Unreadable
+
+NEAR = 40
+"""Statements under one heading and at most this far apart are taken to be about the same things."""
+FAR = 120
+"""Beyond this many statements, a letter has probably been given a new job."""
+
+
+class Position(NamedTuple):
+    number: int
+    section: int
+    """Counts all headings."""
+    part: int
+    """Counts the headings of level 1."""
+
+    def is_near(self, other: Position) -> bool:
+        return self.section == other.section and abs(self.number - other.number) <= NEAR
+
+    def is_far(self, other: Position) -> bool:
+        return self.part != other.part or abs(self.number - other.number) > FAR
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    node: Node
+    formula: Formula
+    position: Position
+
+    @property
+    def line(self) -> int:
+        return self.formula.source.place(self.node.span.start).line
+
+    @property
+    def latex(self) -> str:
+        return self.formula.source[self.node.span]
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    sides: tuple[Side, ...]
+    chain: Chain
+    formula: Formula
+    position: Position
+    comment: Directive | None = None
+    """The invisible comment that states it, if the document's text does not."""
+
+    @property
+    def signs(self) -> tuple[Sign, ...]:
+        return self.chain.signs
+
+    @property
+    def continues(self) -> bool:
+        """Whether its first side is the last one of an earlier formula."""
+        return self.chain.sides[0] is None
+
+    @property
+    def opens_formula(self) -> bool:
+        return self.chain is self.formula.chains[0]
+
+    @property
+    def is_implied(self) -> bool:
+        return self.chain.lead in ("⇒", "⇔")
+
+    @property
+    def before(self) -> str:
+        """The words that lead up to it; statements of one formula share them."""
+        return f"{self.formula.before} {self.chain.words}"
+
+    @property
+    def after(self) -> str:
+        return self.formula.after
+
+
+def _formulas(document: Document) -> Iterator[tuple[Formula, Directive | None]]:
+    comments = defaultdict(list)
+    for directive in document.directives:
+        comments[directive.position] += [(formula, directive) for formula in directive.formulas]
+    for place, formula in enumerate(document.formulas):
+        yield from comments.pop(place, ())
+        yield formula, None
+    yield from comments[len(document.formulas)]
+
+
+def statements(document: Document) -> list[Statement]:
+    found: list[Statement] = []
+    sections = list(accumulate(bool(formula.heading) for formula in document.formulas)) or [0]
+    parts = list(accumulate(formula.heading == 1 for formula in document.formulas)) or [0]
+    passed = 0
+    for formula, comment in _formulas(document):
+        place = min(passed, len(sections) - 1)
+        passed += comment is None
+        for chain in formula.chains:
+            position = Position(len(found), sections[place], parts[place])
+            sides = (
+                Side(node, formula, position)
+                if node is not None
+                else _carried(found, formula, chain, position)
+                for node in chain.sides
+            )
+            found.append(Statement(tuple(sides), chain, formula, position, comment))
+    return found
+
+
+def _carried(earlier: list[Statement], formula: Formula, chain: Chain, position: Position) -> Side:
+    """The side that a formula beginning with a relation sign goes on from."""
+    for statement in reversed(earlier[-NEAR:]):
+        if statement.formula.display == formula.display:
+            return statement.sides[-1]
+    return Side(
+        Unreadable("nothing stands to the left of the sign", span=chain.signs[0].span), formula, position
+    )
+
+
+_K = TypeVar("_K", bound=Hashable)
+_V = TypeVar("_V")
+
+
+class Timeline(Generic[_K, _V]):
+    """What a document says about each key, by position. Letters get reused, so the nearest word counts."""
+
+    def __init__(self) -> None:
+        self._entries: defaultdict[_K, list[tuple[Position, _V]]] = defaultdict(list)
+
+    def add(self, key: _K, position: Position, value: _V) -> None:
+        entries = self._entries[key]
+        at = bisect_left(entries, position, key=lambda entry: entry[0])
+        if entries[at : at + 1] != [(position, value)]:
+            entries.insert(at, (position, value))
+
+    def around(self, key: _K, position: Position) -> Iterator[tuple[Position, _V]]:
+        """A few entries on either side, nearest first; what was said before weighs more than what follows."""
+        entries = self._entries.get(key, ())
+        at = bisect_left(entries, position.number + 1, key=lambda entry: entry[0].number)
+
+        def remoteness(entry: tuple[Position, _V]) -> tuple[bool, bool, int]:
+            there = entry[0]
+            distance = position.number - there.number
+            return (
+                there.part != position.part,
+                there.section != position.section,
+                max(distance, -3 * distance),
+            )
+
+        nearby = (
+            e for e in entries[max(at - 4, 0) : at + 4] if e[0] <= position or not e[0].is_far(position)
+        )
+        return iter(sorted(nearby, key=remoteness))
+
+    def nearest(self, key: _K, position: Position) -> tuple[Position, _V] | None:
+        return next(self.around(key, position), None)
+
+    def nearby(self, key: _K, position: Position) -> _V | None:
+        """The nearest value, unless it is far away."""
+        entry = self.nearest(key, position)
+        return entry[1] if entry and not entry[0].is_far(position) else None

@@ -1,0 +1,254 @@
+"""What a whole document says of its symbols' shapes and of its indices' ranges."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from derivations.meaning import declarations, prose
+from derivations.meaning.declarations import Extent, Layout
+from derivations.meaning.phrases import (
+    Figure,
+    Integer,
+    Minus,
+    Phrase,
+    Plus,
+    Ref,
+    Running,
+    Symbol,
+    View,
+    affine,
+    parts,
+)
+from derivations.meaning.phrasing import Phrasebook
+from derivations.meaning.statements import Position, Side, Statement, Timeline
+from derivations.meaning.usage import Usage, natural_rank
+from derivations.meaning.vocabulary import factors_of
+from derivations.reading.syntax import Operator
+
+
+class Axis(NamedTuple):
+    """One subscript of a family. `X`, `x_i` and `x_{ij}` share theirs, and an estimate shares its parameter's."""
+
+    symbol: Symbol
+    subscripts: int
+    place: int
+
+    @staticmethod
+    def of(symbol: Symbol, subscripts: int, place: int) -> Axis:
+        return Axis(symbol.parameter.capital if subscripts == 2 else symbol.parameter, subscripts, place)
+
+
+class Rank(NamedTuple):
+    axes: int
+    firm: bool
+    position: Position
+    is_row: bool = False
+    is_stated: bool = False
+
+
+class Survey:
+    def __init__(self, statements: Sequence[Statement], book: Phrasebook) -> None:
+        self._book = book
+        self._stated = Timeline[View, Rank]()
+        self._used = Timeline[View, Rank]()
+        self.sizes = Timeline[Axis, Extent]()
+        """Extents that the document states."""
+        self.summed = Timeline[Axis, Extent]()
+        """Extents that sums and lists run over."""
+        self.ranges = Timeline[str, Extent]()
+        """What `i = 1, ..., n` and `1 ≤ k ≤ N` say of an index."""
+        self.limits = Timeline[str, Extent]()
+        """The limits of the sums over an index."""
+        self.views = Timeline[View, bool]()
+        """Where a view occurs, with symbolic subscripts if it has any."""
+        self.by_columns = Timeline[Symbol, bool]()
+        self.random = Timeline[Symbol, bool]()
+        self.identities = Timeline[Symbol, bool]()
+        """The letters that the prose calls an identity matrix."""
+        self.probabilities = Timeline[Symbol, bool]()
+        """The letters that are taken from 1, which the π of a circle hardly is."""
+        self._sigmoids = Timeline[None, bool]()
+        self._members = Timeline[Symbol, bool]()
+        self._symbols = Timeline[Symbol, bool]()
+        self._arrays = Timeline[None, bool]()
+        for statement, following in zip(statements, (*statements[1:], None), strict=False):
+            self._declare(statement, following)
+            if statement.opens_formula and prose.names_sigmoid(statement.before + statement.after):
+                self._sigmoids.add(None, statement.position, True)
+        phrases = [
+            (side.position, phrase)
+            for statement in statements
+            for side in statement.sides[statement.continues :]
+            if (phrase := book.usual(side))
+        ]
+        for position, phrase in phrases:
+            self._note_indices(phrase, position, {})
+        # A second pass lets what one formula shows about X tell what the w of another's `Xw` is.
+        for position, phrase in phrases * 2:
+            self._note_uses(phrase, position)
+
+    def rank(self, ref: Ref, position: Position) -> Rank | None:
+        """The best evidence for the number of axes of a symbol, or of what it estimates or averages."""
+        views = [ref.view, (ref.symbol._replace(accents=()), ref.bold, len(ref.indices))]
+        if ref.symbol.accents == ("bar",):
+            views[1] = views[1][0], ref.bold, len(ref.indices) + 1
+        for view in views:
+            stated = self._stated.nearest(view, position)
+            used = [entry for entry in self._used.around(view, position) if not ref.bold]
+            if stated and (
+                not used or stated[0].section == position.section or used[0][0].section != position.section
+            ):
+                return stated[1]
+            if used:
+                return next(
+                    (rank for there, rank in used if rank.firm and there.is_near(position)), used[0][1]
+                )
+        return None
+
+    def usage(self, position: Position) -> Usage:
+        def known(ref: Ref) -> int | None:
+            rank = self.rank(ref, position)
+            if rank and (rank.firm or rank.axes) and (ref.bold or rank.position.section == position.section):
+                return rank.axes
+            if ref.bold:
+                return natural_rank(ref) if len(ref.indices) < 2 else None
+            counts = not ref.indices and self._book.vocabulary.is_integer(str(ref.symbol), position)
+            return 0 if counts or (rank and not rank.axes and rank.position.is_near(position)) else None
+
+        return Usage(known)
+
+    def _note_uses(self, phrase: Phrase, position: Position) -> None:
+        for use in list(self.usage(position).uses(phrase)):
+            self._used.add(use.ref.view, position, Rank(use.rank, use.firm, position))
+            if use.rank:
+                self._arrays.add(None, position, True)
+
+    def is_declared(self, ref: Ref, position: Position) -> bool:
+        """Whether the symbol is said to be any member of some space."""
+        return bool(self._members.nearby(ref.symbol, position))
+
+    def occurs_before(self, symbol: Symbol, position: Position) -> bool:
+        return any(
+            there < position and not there.is_far(position)
+            for there, _ in self._symbols.around(symbol, position)
+        )
+
+    def names_sigmoid(self, position: Position) -> bool:
+        return bool(self._sigmoids.nearby(None, position))
+
+    def speaks_of_arrays(self, position: Position) -> bool:
+        return bool(self._arrays.nearby(None, position))
+
+    def is_transposed_somewhere(self, ref: Ref, position: Position) -> bool:
+        return any(
+            rank.firm and not there.is_far(position) for there, rank in self._used.around(ref.view, position)
+        )
+
+    def _note_indices(self, phrase: Phrase, position: Position, bound: dict[str, Extent]) -> None:
+        if isinstance(phrase, Running) and phrase.lower is not None and phrase.upper is not None:
+            bound = {**bound, phrase.index: Extent(phrase.lower, phrase.upper)}
+            if not phrase.lower.symbols and phrase.kind in "∑∏":
+                self.limits.add(phrase.index, position, bound[phrase.index])
+        elif isinstance(phrase, Ref) and (
+            not phrase.indices or any(index.symbols for index in phrase.indices)
+        ):
+            self.views.add(phrase.view, position, True)
+            for place, index in enumerate(phrase.indices):
+                if (extent := bound.get(index.symbol or "")) and not extent.lower.symbols:
+                    self._note_extent(self.summed, phrase, place, extent, position)
+        match phrase:
+            case Ref(symbol):
+                self._symbols.add(symbol, position, True)
+            case Plus((Figure("1"), Minus(Ref(symbol)))):
+                self.probabilities.add(symbol, position, True)
+        for part in parts(phrase):
+            self._note_indices(part, position, bound)
+
+    def _note_extent(
+        self, kept: Timeline[Axis, Extent], ref: Ref, place: int, extent: Extent, position: Position
+    ) -> None:
+        subscripts = len(ref.indices) + (natural_rank(ref) if ref.bold and len(ref.indices) == 1 else 0)
+        kept.add(Axis.of(ref.symbol, subscripts, place), position, extent)
+
+    def _declare(self, statement: Statement, following: Statement | None) -> None:
+        position, book = statement.position, self._book
+        subjects = list(declarations.listed(book, statement.sides[0]))
+        names = [phrase for phrase, _ in subjects if isinstance(phrase, Ref)]
+        for phrase, extent in subjects:
+            if isinstance(phrase, Ref) and extent and len(phrase.indices) == 1:
+                self._note_extent(self.summed, phrase, 0, extent, position)
+        for sign, side in zip(statement.signs, statement.sides[1:], strict=True):
+            if sign.text == "∈" and (layout := declarations.space(book, side)):
+                self._lay_out(names, layout, position)
+                for ref in names:
+                    self._members.add(ref.symbol, position, ref.symbol.is_plain and not statement.signs[1:])
+            elif sign.text == "∼":
+                for ref in names:
+                    self.random.add(ref.symbol, position, True)
+            elif sign.text in ("≻", "⪰"):
+                self._state(names, 2, position)
+            elif sign.text in ("=", ":=", "∈"):
+                self._declare_by_listing(names, side, position)
+        self._declare_range(statement)
+        if not statement.formula.display and len(statement.formula.chains) == 1:
+            self._declare_by_prose(statement, following, names)
+
+    def _declare_by_listing(self, names: list[Ref], side: Side, position: Position) -> None:
+        phrase = self._book.usual(side)
+        if phrase is None:
+            for item, extent in declarations.listed(self._book, side):
+                if isinstance(item, Integer) and extent and item.value.symbol:
+                    for ref in names:
+                        self.ranges.add(str(ref.symbol), position, extent)
+        elif len(names) == 1 and (layout := declarations.own_entries(names[0], phrase)):
+            self._lay_out(names, layout, position)
+
+    def _declare_range(self, statement: Statement) -> None:
+        if len(statement.signs) != 2 or not all(sign.text in ("≤", "<") for sign in statement.signs):
+            return
+        low, high = (self._book.usual(side) for side in statement.sides[::2])
+        lower, upper = low and affine(low), high and affine(high)
+        if lower is not None and upper is not None and upper.symbols:
+            first, second = (int(sign.text == "<") for sign in statement.signs)
+            for phrase, _ in declarations.listed(self._book, statement.sides[1]):
+                if isinstance(phrase, Ref) and not phrase.indices:
+                    self.ranges.add(
+                        str(phrase.symbol), statement.position, Extent(lower.plus(first), upper.minus(second))
+                    )
+
+    def _declare_by_prose(self, statement: Statement, following: Statement | None, names: list[Ref]) -> None:
+        position = statement.position
+        description = prose.description(statement)
+        axes = prose.rank(description)
+        if names and prose.names_identity(description):
+            self.identities.add(names[0].symbol, position, True)
+        if names and axes is not None and not statement.signs:
+            self._state([ref for ref in names if not ref.bold or axes], axes, position)
+        if following is None or following.formula.display:
+            return
+        # "$X$ is an $n \times p$ matrix", and "an $n \times p$ matrix $X$".
+        for named, sized in ((statement, following), (following, statement)):
+            if Operator("×") not in factors_of(sized.sides[0].node) or prose.rank(sized.after[:40]) is None:
+                continue
+            if prose.joins_size(statement.after, size_first=sized is statement):
+                subjects = [phrase for phrase, _ in declarations.listed(self._book, named.sides[0])]
+                if layout := declarations.sizes(self._book, sized.sides[0], sized.sides[0].node):
+                    self._lay_out([ref for ref in subjects if isinstance(ref, Ref)], layout, named.position)
+
+    def _state(self, names: list[Ref], axes: int, position: Position, is_row: bool = False) -> None:
+        if axes:
+            self._arrays.add(None, position, True)
+        for ref in names:
+            self._stated.add(ref.view, position, Rank(axes, True, position, is_row, is_stated=True))
+
+    def _lay_out(self, names: list[Ref], layout: Layout, position: Position) -> None:
+        axes = len(layout.extents) + bool(layout.vectors)
+        self._state(names, axes, position, layout.is_row)
+        if layout.vectors:
+            self._state([layout.vectors], 1, position)
+        for ref in names:
+            if layout.vectors:
+                self.by_columns.add(ref.symbol, position, layout.by_columns)
+            for place, extent in enumerate(layout.extents, len(ref.indices) + layout.by_columns):
+                self.sizes.add(Axis.of(ref.symbol, len(ref.indices) + axes, place), position, extent)

@@ -1,0 +1,176 @@
+"""Which plain letters are vectors or matrices, going by how a formula uses them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from derivations.meaning.phrases import (
+    Call,
+    Figure,
+    Group,
+    Minus,
+    Op,
+    Over,
+    Phrase,
+    Plus,
+    Raised,
+    Ref,
+    Running,
+    Symbol,
+    Times,
+    refs,
+    ungrouped,
+    walk,
+)
+
+MINUS_ONE = Minus(Figure("1"))
+_ON_ARRAYS = ("transpose", "trace", "det", "diag", "norm", "norm1", "frobenius", "inner", "softmax")
+_NUMBERS = frozenset({Symbol("e"), Symbol("π")})
+
+
+@dataclass(frozen=True)
+class Use:
+    """Evidence that `ref` has `rank` axes. It is `firm` when no other reading is natural."""
+
+    ref: Ref
+    rank: int
+    firm: bool
+
+
+def natural_rank(ref: Ref) -> int:
+    return 2 if ref.symbol.is_capital else 1
+
+
+@dataclass(frozen=True)
+class Usage:
+    rank: Callable[[Ref], int | None]
+    """What is known so far; None when nothing is."""
+
+    def uses(self, phrase: Phrase) -> Iterator[Use]:
+        for part in walk(phrase):
+            match part:
+                case Op(name, arguments) if name in _ON_ARRAYS:
+                    for argument in arguments:
+                        yield from self.as_array(argument)
+                case Op("bars", (argument,)) if _is_capital(argument):
+                    yield from self.as_array(argument, firm=False)
+                case Raised(base, exponent) if ungrouped(exponent) == MINUS_ONE:
+                    yield from (use for use in self.as_array(base, firm=False) if use.rank == 2)
+                case Times(factors):
+                    yield from self._in_product(factors)
+                case Over(_, number) | Raised(_, number) | Op("sqrt", (number,)):
+                    yield from _as_number(number)
+
+    def as_array(self, phrase: Phrase, firm: bool = True) -> Iterator[Use]:
+        """What must be an array for the phrase to be one."""
+        match phrase:
+            case Ref() if self._is_open(phrase):
+                yield Use(phrase, natural_rank(phrase), firm)
+            case Group(body) | Minus(body) | Over(body, _) | Raised(body, _) | Running(body=body):
+                yield from self.as_array(body, firm)
+            case Op("transpose" | "prime", (body,)):
+                yield from self.as_array(body, firm)
+            case Op("multiply", terms) | Plus(terms):
+                for term in terms:
+                    yield from self.as_array(term, firm and len(terms) == 1 or firm and _is_capital(term))
+            case Times(factors):
+                capitals = [factor for factor in factors if _is_capital(factor)]
+                for factor in capitals:
+                    yield from self.as_array(factor, firm)
+                if not capitals and not any(map(self.is_array, factors)):
+                    yield from self.as_array(factors[-1], firm)
+
+    def _in_product(self, factors: tuple[Phrase, ...]) -> Iterator[Use]:
+        for left, right in pairwise(factors):
+            if (
+                isinstance(left, Op)
+                and left.name == "prime"
+                and (_is_capital(left) or left.arguments == (right,))
+            ):
+                yield from self.as_array(left, firm=False)
+            if self._awaits_factor(left):
+                if isinstance(right, Ref | Group) or _is_capital(right):
+                    yield from self.as_array(
+                        right, firm=not isinstance(right, Group) and _is_transposed(left)
+                    )
+            elif _is_capital(left) and self.is_array(right):
+                yield from self.as_array(left, firm=False)
+            elif self._may_be_matrix(left) and self._may_be_matrix(right):
+                # Read as numbers they would commute, and `AB = BA` would be proved.
+                yield from self.as_array(Times((left, right)), firm=False)
+
+    def _may_be_matrix(self, phrase: Phrase) -> bool:
+        return _is_capital(phrase) and all(self._is_open(ref) and not ref.indices for ref in refs(phrase))
+
+    def _is_open(self, ref: Ref) -> bool:
+        known = self.rank(ref)
+        return known != 0 and ref.symbol not in _NUMBERS and (len(ref.indices) < 2 or ref.bold)
+
+    def is_array(self, phrase: Phrase) -> bool:
+        match phrase:
+            case Ref():
+                return bool(self.rank(phrase))
+            case Op("transpose" | "diag"):
+                return True
+            case Op("prime", (body,)) | Group(body) | Minus(body) | Over(body, _) | Raised(body, _):
+                return self.is_array(body)
+            case Plus(terms):
+                return any(map(self.is_array, terms))
+            case Times(factors):
+                arrays = [factor for factor in factors if self.is_array(factor)]
+                return bool(arrays) and (not self._is_row(arrays[0]) or self._awaits_factor(arrays[-1]))
+        return False
+
+    def _is_row(self, phrase: Phrase) -> bool:
+        return _is_transposed(phrase) and not self._is_matrix(phrase)
+
+    def _is_matrix(self, phrase: Phrase) -> bool:
+        match phrase:
+            case Ref():
+                return self.rank(phrase) == 2
+            case Op("transpose" | "prime", (body,)) | Group(body) | Minus(body) | Raised(body, _):
+                return self._is_matrix(body)
+            case Plus(terms):
+                return any(map(self._is_matrix, terms))
+            case Times(factors):
+                return self._is_matrix(factors[-1]) and not any(map(self._is_row, factors[:1]))
+        return False
+
+    def _awaits_factor(self, phrase: Phrase) -> bool:
+        """A row or a matrix is followed by an array; a column may be followed by a number."""
+        return self._is_matrix(phrase) or (_is_transposed(phrase) and self.is_array(phrase))
+
+
+def _is_transposed(phrase: Phrase) -> bool:
+    return isinstance(phrase, Op) and phrase.name in ("transpose", "prime")
+
+
+def _is_capital(phrase: Phrase) -> bool:
+    match phrase:
+        case Ref(symbol):
+            return symbol.is_capital
+        case Op("transpose" | "prime", (body,)) | Raised(body, _) | Group(body) | Minus(body):
+            return _is_capital(body)
+    return False
+
+
+def _as_number(phrase: Phrase) -> Iterator[Use]:
+    match phrase:
+        case Ref(_, False):
+            yield Use(phrase, 0, False)
+        case Group(body) | Minus(body) | Raised(body, Figure()):
+            yield from _as_number(body)
+        case Times(factors) if all(isinstance(factor, Figure) for factor in factors[:-1]):
+            yield from _as_number(factors[-1])
+
+
+def marks_arrays(phrase: Phrase) -> bool:
+    """Whether the phrase itself shows that it is about vectors or matrices."""
+    return any(
+        (isinstance(part, Ref) and part.bold)
+        or (isinstance(part, Call) and part.function.bold)
+        or (isinstance(part, Op) and part.name in _ON_ARRAYS)
+        for part in walk(phrase)
+    )

@@ -1,0 +1,113 @@
+"""Symbols with no definition, as views of arrays: `x_{ij}`, `\\mathbf{x}_i` and `X` are one family."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derivations.algebra.affine import ONE, Affine
+from derivations.algebra.terms import Entry, Stack, Term, Transpose, Variable
+from derivations.meaning.choices import Choice
+from derivations.meaning.context import Context, Weight
+from derivations.meaning.declarations import Extent
+from derivations.meaning.phrases import Ref, Symbol
+from derivations.meaning.problems import NotUnderstoodError
+from derivations.meaning.survey import Axis
+
+
+def whole_views(ref: Ref, axes: int) -> list[Ref]:
+    """The ways to write the whole array of which `ref` is a part."""
+    symbols = dict.fromkeys((ref.symbol.capital, ref.symbol) if axes == 2 else (ref.symbol,))
+    return [Ref(symbol, bold) for symbol in symbols for bold in (True, False)]
+
+
+def written_whole(context: Context, ref: Ref, axes: int) -> Ref | None:
+    """The whole array, if the document names it nearby."""
+    for view in whole_views(ref, axes):
+        if context.survey.views.nearby(view.view, context.position) and context.rank(view) == axes:
+            return view
+    return None
+
+
+def is_numbered(context: Context, ref: Ref) -> bool:
+    """Whether the subscripts are mere numbering, as in `β_0` and `β_1` with no `β_j` and no vector β."""
+    if not ref.indices or any(index.symbols for index in ref.indices):
+        return False
+    count = len(ref.indices)
+    views = [(symbol, bold, count) for symbol in (ref.symbol, ref.symbol.parameter) for bold in (True, False)]
+    if any(context.survey.views.nearby(view, context.position) for view in views):
+        return False
+    return bool(context.rank(ref)) or not written_whole(context, ref, count)
+
+
+def family_symbol(context: Context, ref: Ref, subscripts: int) -> Symbol:
+    whole = written_whole(context, ref, 2) if subscripts == 2 and ref.indices else None
+    return whole.symbol if whole else ref.symbol
+
+
+def axis_sizes(context: Context, symbol: Symbol, subscripts: int) -> list[tuple[Axis, Affine]]:
+    axes = [Axis.of(symbol, subscripts, place) for place in range(subscripts)]
+    return [(axis, context.size(axis)) for axis in axes]
+
+
+def picks_column(context: Context, ref: Ref) -> bool:
+    stated = context.survey.by_columns.nearby(ref.symbol.capital, context.position)
+    return context.choices.take(Choice.COLUMNS) if stated is None else stated
+
+
+def variable(context: Context, ref: Ref, rank: int) -> Term:
+    count = len(ref.indices)
+    axes = axis_sizes(context, ref.symbol, count + rank)
+    context.trail.has_arrays |= bool(rank)
+    if is_numbered(context, ref):
+        return Variable(str(ref), (), tuple(size for _, size in axes[count:]))
+    symbol = family_symbol(context, ref, count + rank)
+    if symbol != ref.symbol:
+        context.trail.symbols.setdefault((symbol, False, 0), Ref(symbol))
+    if (count, rank) == (1, 1) and (symbol != ref.symbol or symbol.is_capital):
+        if not ref.bold:
+            context.distrust_shape(ref)
+        matrix = Variable(str(symbol), (), (axes[0][1], axes[1][1]))
+        return part(context, matrix, ref, rank, [axis for axis, _ in axes])
+    indices = tuple(
+        context.subscript(index, size, axis) for index, (axis, size) in zip(ref.indices, axes, strict=False)
+    )
+    found: Term = Variable(str(symbol), indices, tuple(size for _, size in axes[count:]))
+    stated = context.survey.rank(ref, context.position)
+    return Transpose(found) if rank == 1 and stated and stated.is_row else found
+
+
+def part(context: Context, whole: Term, ref: Ref, rank: int, axes: list[Axis] | None = None) -> Term:
+    """The entry, row or column of `whole` that the subscripts of `ref` pick."""
+    if whole.shape.rows == ONE:
+        whole = Transpose(whole)
+    sizes = [size for size in whole.shape if size != ONE]
+    by_columns = len(sizes) > len(ref.indices) and picks_column(context, ref)
+    if len(ref.indices) > len(sizes) or (len(ref.indices) < len(sizes) and not rank):
+        raise NotUnderstoodError(f"the subscripts of {ref} do not fit its shape, {whole.shape}")
+    places = [
+        context.subscript(index, sizes[place], axes[place] if axes else None)
+        for place, index in enumerate(ref.indices, by_columns)
+    ]
+    if len(places) == len(sizes):
+        return entry(whole, *places)
+    context.rest_on(f"{ref.symbol}_i is {'column' if by_columns else 'row'} i of {ref.symbol.capital}")
+    if ref.raised and not by_columns:
+        context.doubt(
+            Weight.SLIGHT, f"it is not stated how {ref.symbol} and {ref.symbol.capital} are related"
+        )
+    if isinstance(whole, Variable) and not by_columns:
+        vector: Term = replace(whole, indices=(*whole.indices, places[0]), axes=whole.axes[1:])
+    else:
+        length = sizes[not by_columns]
+        with context.running("l", Extent(ONE, length), avoiding=places, hidden=True, around=whole) as name:
+            pair = Affine.of(name), places[0]
+            vector = Stack(name, length, entry(whole, *(pair if by_columns else pair[::-1])))
+    stated = context.survey.rank(ref, context.position)
+    is_row = stated.is_row if stated and stated.firm else context.choices.take(Choice.ROWS)
+    return Transpose(vector) if is_row else vector
+
+
+def entry(whole: Term, *places: Affine) -> Term:
+    if isinstance(whole, Variable):
+        return Variable(whole.name, (*whole.indices, *places))
+    return Entry(whole, *places)

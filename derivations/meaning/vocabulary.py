@@ -1,0 +1,203 @@
+"""What the spelling of a document says about its letters, before any formula is understood."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+from derivations.algebra.functions import FUNCTIONS
+from derivations.meaning.statements import Position, Statement, Timeline
+from derivations.reading import syntax
+from derivations.reading.syntax import Bracket, Comparison, Items, Name, Node, Numeral, Row, Script
+
+OPERATIONS = {spelling: name for name, function in FUNCTIONS.items() for spelling in function.spellings} | {
+    **{name: name for name in ("det", "diag", "softmax")},
+    "tr": "trace",
+    "trace": "trace",
+}
+"""The operation for each upright word, in lower case."""
+STATISTICS = frozenset({"e", "var", "cov", "corr", "pr", "p", "bias", "kl", "h"})
+"""Functions that may take square brackets."""
+_ACRONYMS = "SSE SSR SST RSS TSS ESS MSE RMSE MAE NLL Var Cov Tr Loss loss Cost cost"
+_TYPED_WORDS = frozenset(_ACRONYMS.split()) | OPERATIONS.keys() - {"abs", "tr", "ln", "sec", "cot"}
+RAISED = -1
+"""Stands in place of a number of subscripts for an index written above, as in `x^{(i)}`."""
+_INDEX_LETTERS = frozenset("ijklmntℓ")
+_DIFFERENTIALS = ("∂", "∇", "d", "δ")
+
+
+def children(node: Node) -> Iterator[Node]:
+    pending: list[Any] = list(vars(node).values())
+    for value in pending:
+        if isinstance(value, Node):
+            yield value
+        elif type(value) is tuple:
+            pending.extend(value)
+
+
+def nodes(*roots: Node) -> Iterator[Node]:
+    pending = list(roots)
+    for node in pending:
+        yield node
+        pending.extend(children(node))
+
+
+def core(node: Node) -> Node:
+    """What the scripts and factorial signs of a factor are attached to."""
+    while isinstance(node, Script | syntax.Factorial):
+        node = node.base if isinstance(node, Script) else node.body
+    return node
+
+
+def with_core(node: Node, new: Node) -> Node:
+    if isinstance(node, Script):
+        return replace(node, base=with_core(node.base, new))
+    return replace(node, body=with_core(node.body, new)) if isinstance(node, syntax.Factorial) else new
+
+
+def text_of(node: Node) -> str:
+    name = core(node)
+    return name.text if isinstance(name, Name) else ""
+
+
+def factors_of(node: Node) -> tuple[Node, ...]:
+    """The factors of a row, with words typed in italics (`exp`, `SSE`) made one name."""
+    if isinstance(node, Bracket) and not node.opening:
+        return factors_of(node.body)
+    if not isinstance(node, Row):
+        return (node,)
+    factors = list(node.factors)
+    letters = "".join(_italic(factor) for factor in factors)
+    for word in sorted((word for word in _TYPED_WORDS if word in letters), key=lambda w: (-len(w), w)):
+        while (start := letters.rfind(word)) >= 0:
+            end = start + len(word)
+            if all(isinstance(factor, Name) for factor in factors[start : end - 1]):
+                factors[start:end] = [with_core(factors[end - 1], Name(word, "roman"))]
+                letters = f"{letters[:start]} {letters[end:]}"
+            else:
+                letters = f"{letters[:start]} {letters[start + 1 :]}"
+    return tuple(factors)
+
+
+def _italic(node: Node) -> str:
+    name = core(node)
+    return name.text if isinstance(name, Name) and name == Name(name.text[0]) else " "
+
+
+def key_of(node: Node) -> tuple[Node, bool]:
+    """Tells `y` from `y_i`, but not `y_i` from `y_j` or `y^2`."""
+    return core(node), isinstance(node, Script) and node.below is not None
+
+
+def argument_bracket(node: Node | None) -> Bracket | None:
+    bracket = core(node) if node is not None else None
+    return bracket if isinstance(bracket, Bracket) and bracket.opening in ("(", "[") else None
+
+
+def is_name(node: Node) -> bool:
+    return isinstance(core(node), Name)
+
+
+def bare_names(root: Node) -> set[tuple[Node, bool]]:
+    """The names that act as quantities: not before a bracket, in a subscript or after a differential."""
+    if is_name(root):
+        above = bare_names(root.above) if isinstance(root, Script) and root.above else set()
+        return {key_of(root)} | above
+    if not isinstance(root, Row):
+        return set[tuple[Node, bool]]().union(*map(bare_names, children(root)))
+    found: set[tuple[Node, bool]] = set()
+    factors = factors_of(root)
+    for before, factor, after in zip((None, *factors), factors, (*factors[1:], None), strict=False):
+        spoken_for = argument_bracket(after) or (before and not after and text_of(before) in _DIFFERENTIALS)
+        if not (is_name(factor) and spoken_for):
+            found |= bare_names(factor)
+    return found
+
+
+class Vocabulary:
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        self._integers = Timeline[str, bool]()
+        self._functions = Timeline[tuple[Node, bool], bool]()
+        self._quantities = Timeline[tuple[Node, bool], bool]()
+        self._subscripts = Timeline[tuple[str, int], bool]()
+        self._in_statement: dict[int, set[tuple[Node, bool]]] = {}
+        for statement in statements:
+            self._read(statement)
+
+    def _read(self, statement: Statement) -> None:
+        position, sides = statement.position, [side.node for side in statement.sides]
+        match factors_of(sides[0]):
+            case (name, Bracket("(", body)) if is_name(name) and statement.signs and _are_parameters(body):
+                self._functions.add(key_of(name), position, True)
+        bare = set[tuple[Node, bool]]().union(*(bare_names(side) for side in sides if not is_name(side)))
+        self._in_statement[position.number] = bare
+        for key in bare | {key_of(side) for side in sides if is_name(side)}:
+            self._quantities.add(key, position, True)
+        for node in nodes(*sides):
+            if isinstance(node, Script):
+                self._read_script(node, position)
+        for sign, (left, right) in zip(statement.signs, pairwise(sides), strict=True):
+            if sign.text in ("=", "∈") and _counts_up(right):
+                self._add_integers(position, left, right)
+
+    def _read_script(self, node: Script, position: Position) -> None:
+        name = core(node)
+        if not isinstance(name, Name):
+            return
+        if name.text in ("∑", "∏") or (name.text, name.font) == ("R", "blackboard"):
+            self._add_integers(position, *(script for script in (node.below, node.above) if script))
+            return
+        if (bracket := argument_bracket(node.above)) and any(map(is_name, nodes(bracket.body))):
+            self._subscripts.add((name.text.lower(), RAISED), position, True)
+        if node.below is not None:
+            letters = [part for part in nodes(node.below) if isinstance(part, Name)]
+            if letters and all(letter.text in "ijklmnNM" for letter in letters):
+                count = (
+                    len(node.below.items) if isinstance(node.below, Items) else len(factors_of(node.below))
+                )
+                self._subscripts.add((name.text.lower(), count), position, True)
+
+    def _add_integers(self, position: Position, *roots: Node) -> None:
+        for root in roots:
+            for node in nodes(*(root.sides[:1] if _is_membership(root) else (root,))):
+                if isinstance(node, Name) and node.font == "plain":
+                    self._integers.add(node.text, position, True)
+
+    def is_integer(self, letter: str, position: Position) -> bool:
+        """Whether the letter counts or bounds something nearby."""
+        return bool(self._integers.nearby(letter, position))
+
+    def is_index(self, node: Node, position: Position) -> bool:
+        """Whether the node is a letter that counts something, here or by custom."""
+        letter = text_of(node)
+        return node == Name(letter) and (letter in _INDEX_LETTERS or self.is_integer(letter, position))
+
+    def takes_subscripts(self, letter: str, count: int, position: Position) -> bool:
+        return bool(self._subscripts.nearby((letter.lower(), count), position))
+
+    def is_defined_function(self, name: Node, position: Position) -> bool:
+        return self._functions.nearest(key_of(name), position) is not None
+
+    def is_quantity(self, name: Node, position: Position) -> bool:
+        entry = self._quantities.nearest(key_of(name), position)
+        return entry is not None and entry[0].is_near(position)
+
+    def is_quantity_here(self, name: Node, position: Position) -> bool:
+        return key_of(name) in self._in_statement.get(position.number, ())
+
+
+def _is_membership(node: Any) -> bool:
+    return isinstance(node, Comparison) and node.signs[0] in ("∈", "∉")
+
+
+def _are_parameters(body: Node) -> bool:
+    return isinstance(body, Items) or (is_name(body) and text_of(body) not in OPERATIONS)
+
+
+def _counts_up(node: Node) -> bool:
+    """Whether the node is like `1, ..., n` or `{0, ..., K}`."""
+    body = node.body if isinstance(node, Bracket) and node.opening == "{" else node
+    items = body.items if isinstance(body, Items) else factors_of(body)
+    return isinstance(items[0], Numeral) and syntax.Dots() in items[:-1]
