@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from functools import reduce
+from itertools import chain, pairwise
+from operator import mul
 
 from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Claim, Condition, Equation, Property, Range
 from derivations.algebra.printing import describe
+from derivations.algebra.proving import prove_by_cancelling
 from derivations.algebra.terms import Term, Variable
 from derivations.algebra.walking import free_families, free_integers, subterms, unused_name
 from derivations.errors import OverBudgetError
@@ -29,9 +32,8 @@ _LABEL_LETTERS = "yYtT"
 
 def missing_condition(claim: Claim) -> tuple[Condition, Step] | None:
     """The step is `conditional`, and keeps the counterexample that shows why the condition is needed."""
-    for condition in _candidates(claim):
-        repaired = Claim(claim.equation, (*claim.facts, condition))
-        if not survives(repaired) or _is_absurd(repaired, condition) or not (step := judge(repaired)):
+    for condition in chain(_cancelled(claim), (c for c in _candidates(claim) if _is_plausible(claim, c))):
+        if not (step := judge(Claim(claim.equation, (*claim.facts, condition)))):
             continue
         if (refuted := judge(claim)).verdict is not Verdict.WRONG:
             return None
@@ -47,16 +49,27 @@ def missing_condition(claim: Claim) -> tuple[Condition, Step] | None:
     return None
 
 
+def _cancelled(claim: Claim) -> Iterator[Condition]:
+    """That the factor by which an equation was divided is not zero."""
+    with suppress(OverBudgetError):
+        if _posed(claim) and (proof := prove_by_cancelling(claim)) and proof.needs:
+            yield Condition(P.NON_ZERO, reduce(mul, (need.subject for need in proof.needs)))
+
+
+def _posed(claim: Claim) -> list[Equation]:
+    return [fact for fact in sampling.relevant_facts(claim) if isinstance(fact, Equation)]
+
+
 def _candidates(claim: Claim) -> list[Condition]:
     """The mildest conditions first."""
-    posed = [fact for fact in sampling.relevant_facts(claim) if isinstance(fact, Equation)]
+    posed = _posed(claim)
     parts = list(subterms(*(side for fact in (claim.equation, *posed) for side in sampling.terms_of(fact))))
     views = [part for part in parts if isinstance(part, Variable)]
     found = [c for view in views for c in _conditions_on(view, _lengths(view, parts, claim), parts)]
-    order = [P.INVERTIBLE, P.SYMMETRIC, P.POSITIVE, P.CENTRED, P.SUMS_TO_ONE]
+    order = [P.INVERTIBLE, P.NON_ZERO, P.SYMMETRIC, P.POSITIVE, P.CENTRED, P.SUMS_TO_ONE]
     order += [P.BINARY, P.SIGNS, P.ORTHOGONAL, P.IDEMPOTENT]
     by_family = {(c.property, free_families(c.subject)): c for c in reversed(found) if c not in claim.facts}
-    wanted = [c for c in reversed(by_family.values()) if posed or c.property is not P.INVERTIBLE]
+    wanted = [c for c in reversed(by_family.values()) if posed or c.property not in order[:2]]
     return sorted(wanted, key=lambda condition: order.index(condition.property))
 
 
@@ -88,7 +101,7 @@ def _conditions_on(view: Variable, lengths: list[Affine | None], parts: list[Ter
     if is_matrix:
         yield from spanning(2, P.ORTHOGONAL)
     if len(view.axes) < 2:
-        yield from spanning(0, P.POSITIVE)
+        yield from spanning(0, P.NON_ZERO, P.POSITIVE)
         yield from spanning(1, P.CENTRED, P.SUMS_TO_ONE)
         # A lone y is a label only in a likelihood; in a polynomial, {0, 1} would excuse any lost square.
         if view.name[0] in _LABEL_LETTERS and (lengths or (view.name == "y" and _has_likelihood(parts))):
@@ -100,30 +113,34 @@ def _has_likelihood(parts: list[Term]) -> bool:
     return any(isinstance(part, t.Apply) for part in parts) or any(map(free_families, exponents))
 
 
-def _is_absurd(claim: Claim, condition: Condition) -> bool:
+def _is_plausible(claim: Claim, condition: Condition) -> bool:
+    repaired = Claim(claim.equation, (*claim.facts, condition))
+    if not survives(repaired):
+        return False
+    if _posed(claim):
+        return True
+    found = search(repaired, first_plans, all_facts=True)
+    try:
+        return bool(found.agreeing) and not _is_absurd(found.sampler, found.agreeing[-1].point, condition)
+    except OverBudgetError:
+        return False
+
+
+def _is_absurd(sampler: sampling.Sampler, point: Point, condition: Condition) -> bool:
     """Whether the condition leaves its variable no freedom, or reduces a part of the result to a constant.
 
     An author who knew that XᵀX is the identity, or that a mean is 0, would not have kept it on the right.
     """
     (family,) = free_families(condition.subject)
-    found = search(claim, first_plans, all_facts=True)
-    if not found.agreeing:
+    others = list(_redrawn(sampler, point, family))
+    if all(other.used == point.used for other in others):
         return True
-    if found.sampler.posed:
-        return False
-    point = found.agreeing[-1].point
-    with suppress(OverBudgetError):
-        others = list(_redrawn(found.sampler, point, family))
-        if all(other.used == point.used for other in others):
-            return True
-        unbound = replace(point, domains={f: d for f, d in point.domains.items() if f != family})
-        parts = (part for part in _parts(claim.equation.right) if family in free_families(part))
-        return any(
-            _is_constant(part, [point, *others]) and not _is_constant(part, [point, _varied(unbound, family)])
-            for part in parts
-            if point.integers.keys() >= free_integers(part) and not isinstance(part, Variable)
-        )
-    return True
+    varied = _varied(point, family)
+    return any(
+        _is_constant(part, [point, *others]) and not _is_constant(part, [point, varied])
+        for part in _parts(sampler.equation.right)
+        if family in free_families(part) and point.integers.keys() >= free_integers(part)
+    )
 
 
 def _redrawn(sampler: sampling.Sampler, point: Point, family: Family) -> Iterator[Point]:
@@ -136,7 +153,8 @@ def _redrawn(sampler: sampling.Sampler, point: Point, family: Family) -> Iterato
 def _varied(point: Point, family: Family) -> Point:
     """The family's values, each moved a little, with no regard for its conditions."""
     moved = [(key, value) for key, value in point.used.items() if key[0] == family]
-    return point.afresh({key: value + a.UNIT / (7 + rank) for rank, (key, value) in enumerate(moved)})
+    values = {key: value + a.UNIT / (7 + rank) for rank, (key, value) in enumerate(moved)}
+    return replace(point, used=point.used | values)
 
 
 def _parts(term: Term) -> Iterator[Term]:

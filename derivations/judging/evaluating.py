@@ -74,6 +74,7 @@ class Scope:
         self.whole = whole
         """The families that are known to hold integers."""
         self.depth: int = outer.depth + 1 if outer else 0
+        self.cost: int = outer.cost if outer else 1
         self.known: dict[tuple[Any, ...], Value] = {}
 
     def value(self, term: Term, at: Integers) -> Value:
@@ -85,7 +86,7 @@ class Scope:
             scope = scope.outer
         key = (token, *map(at.__getitem__, integers))
         if (result := scope.known.get(key)) is None:
-            self.budget.spend(1 + scope.depth)
+            self.budget.spend(scope.cost)
             try:
                 result = scope.known[key] = a.settled(_RULES[type(term)](scope, term, at))
             except NoValueError as error:
@@ -136,8 +137,14 @@ def _add(scope: Scope, term: t.Add, at: Integers) -> Value:
 
 
 def _multiply(scope: Scope, term: t.Multiply, at: Integers) -> Value:
-    values = [scope.value(factor, at) for factor in term.factors]
-    return reduce(a.multiply if len(values) < 8 else lambda x, y: a.settled(a.multiply(x, y)), values)
+    result = scope.value(term.factors[0], at)
+    for count, factor in enumerate(term.factors[1:]):
+        value = scope.value(factor, at)
+        if not factor.is_scalar:
+            (rows, inner), (_, columns) = a.size(result), a.size(value)
+            scope.budget.spend(scope.cost * rows * (4 + inner) * columns // 32)
+        result = a.multiply(a.settled(result) if count else result, value)
+    return result
 
 
 def _divide(scope: Scope, term: t.Divide, at: Integers) -> Value:
@@ -281,6 +288,7 @@ def _derivative(scope: Scope, term: t.Derivative, at: Integers) -> Value:
     def slope(moved: Subscripts) -> Value:
         dual = Dual(tag, scope.lookup(family, moved), UNIT)
         inner = scope.changing(family, lambda place: dual if place == moved else scope.lookup(family, place))
+        inner.cost *= 3  # a product of duals takes three products
         return a.parts(inner.value(term.body, at), tag)[1]
 
     slopes = [slope(place) for place in scope.places(term.variable, at)]

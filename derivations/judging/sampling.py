@@ -72,7 +72,7 @@ def mixed(sampler: Sampler) -> fmpq:
     return sampler.random.choice((generic, generic, small, probability, near_constant, large))(sampler)
 
 
-_REPAIRS = (probability, above_one, above_one, tiny, generic, generic, negative, near_constant, large, small)
+_REPAIRS = (*[probability, above_one, generic] * 3, tiny, tiny, negative, near_constant, large, small)
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from derivations.algebra.claims import Claim, Range
+from collections.abc import Iterable
+from functools import lru_cache
+
+from derivations.algebra.claims import Claim, Condition, Fact, Range
+from derivations.algebra.printing import describe
 from derivations.algebra.proving import Proof, prove
-from derivations.algebra.terms import Unknown
-from derivations.algebra.walking import subterms
+from derivations.algebra.terms import Term, Unknown
+from derivations.algebra.walking import children, subterms
 from derivations.errors import OverBudgetError
 from derivations.judging.arithmetic import ImpreciseError
-from derivations.judging.assuming import assumptions
 from derivations.judging.refuting import Search, first_plans, many_plans, search
-from derivations.judging.sampling import relevant_facts
+from derivations.judging.sampling import relevant_facts, terms_of
 from derivations.judging.shrinking import counterexample
 from derivations.results import Kind, Step, Verdict
 
 _ENOUGH_POINTS = 8
+_LONGEST_FACT = 150  # nodes; with its definitions expanded, a term can be too long to read
 
 
 def judge(claim: Claim) -> Step:
@@ -46,14 +50,17 @@ def _proved(claim: Claim, proof: Proof, found: Search) -> Step:
     """A proof counts only if it is about something: its facts can hold, with both sides defined."""
     unsampled = set(proof.facts).intersection(relevant_facts(claim)).difference(found.sampler.facts)
     if not found.refutation and (unsampled or not found.agreeing):
-        ranges = [fact for fact in claim.facts if isinstance(fact, Range)]
-        found = search(Claim(claim.equation, (*proof.facts, *ranges)), first_plans, all_facts=True)
+        needed = tuple(fact for fact in claim.facts if fact in proof.facts or isinstance(fact, Range))
+        found = search(Claim(claim.equation, needed), first_plans, all_facts=True)
+        if not found.agreeing and not found.refutation and found.sampler.posed:
+            # The conclusion is often a solved form, and then the easiest way to a root.
+            found = search(Claim(claim.equation, (claim.equation, *needed)), first_plans, all_facts=True)
     if found.refutation:
         where = counterexample(found.sampler, found.refutation)
         return _unchecked(Kind.INTERNAL_ERROR, f"this step was both proved and refuted ({where})")
     if not found.agreeing:
         return _without_points(found)
-    rests_on = assumptions(claim.equation, tuple(proof.facts))
+    rests_on = _in_words(proof.facts)
     return Step(Verdict.PROVED, Kind.HOLDS, "the two sides are equal", rests_on)
 
 
@@ -76,7 +83,7 @@ def _tested(claim: Claim, found: Search) -> Step:
         largest = max((point.integers[name] for point in points for name in sampler.sizing.sizes), default=0)
         sizes = f", with sizes up to {largest}" if largest else ""
         message = f"no proof was found, but the two sides agree at {len(points)} points{sizes}"
-    return Step(Verdict.TESTED, Kind.HOLDS, message, assumptions(claim.equation, sampler.facts))
+    return Step(Verdict.TESTED, Kind.HOLDS, message, _in_words(sampler.facts))
 
 
 def _without_points(found: Search) -> Step:
@@ -89,6 +96,22 @@ def _without_points(found: Search) -> Step:
 
 def _unknown_functions(found: Search) -> list[str]:
     return [part.name for part in subterms(*found.sampler.terms) if isinstance(part, Unknown)]
+
+
+def _in_words(facts: Iterable[Fact]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(_described, facts)))
+
+
+@lru_cache(maxsize=1 << 10)
+def _described(fact: Fact) -> str:
+    if sum(map(_length, terms_of(fact))) <= _LONGEST_FACT:
+        return describe(fact)
+    return f"a long expression {fact.property}" if isinstance(fact, Condition) else "an earlier equation"
+
+
+@lru_cache(maxsize=1 << 12)
+def _length(term: Term) -> int:
+    return 1 + sum(map(_length, children(term)))
 
 
 def _unchecked(kind: Kind, message: str, advice: str | None = None) -> Step:
