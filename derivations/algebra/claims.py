@@ -85,3 +85,5 @@ class Loss:
     """The author's LaTeX for the loss and for each variable, by name, in order of first appearance."""
     origin: str = ""
     """Where it is written, as `file:line`."""
+    definitions: tuple[tuple[Variable, Term], ...] = ()
+    """The names that the author gave to parts of the term, such as p_i with its free index."""

@@ -95,6 +95,8 @@ class Trail:
     """The symbol behind each family that has no definition."""
     unexpanded: set[Depth] = field(default_factory=set)
     """The depths of the definitions that a deeper reading would expand."""
+    definitions: dict[Definition, None] = field(default_factory=dict)
+    """Those that were expanded, in order."""
     rests_on: dict[str, None] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
     shape_doubts: list[Doubt] = field(default_factory=list)
@@ -244,6 +246,7 @@ class Context(ABC):
     @contextmanager
     def expanding(self, definition: Definition) -> Iterator[None]:
         what = {Depth.PLAIN: "definition", Depth.SOLVED: "formula", Depth.VALUE: "value"}[definition.depth]
+        self.trail.definitions[definition] = None
         self.rest_on(f"the {what} of {definition.head} on line {definition.line}")
         if definition.position.is_far(self.position):
             self.doubt(

@@ -98,14 +98,16 @@ def inferring(make: Callable[[Inferences], Builder], build: Callable[[Builder], 
         except ShapeError as error:
             if not known.sizes.equate(error.clashes):
                 message = str(error)
-                for name, value in known.sizes.named(_letters(builder)).items():
+                for name, value in size_names(builder).items():
                     message = message.replace(name, str(value))
                 raise MisfitError(message, builder.side, builder.trail.shape_doubts) from None
     raise NotUnderstoodError("its sizes cannot be worked out")
 
 
-def _letters(context: Context) -> set[str]:
-    return context.known.integers | {str(ref.symbol) for ref in context.trail.symbols.values()}
+def size_names(context: Context) -> dict[str, Affine]:
+    return context.sizes.named(
+        context.known.integers | {str(ref.symbol) for ref in context.trail.symbols.values()}
+    )
 
 
 def read(scope: Scope, question: Question, choices: Choices, depth: Depth) -> Reading:
@@ -170,7 +172,7 @@ def claim_of(context: Context, equation: Equation, posed: list[Equation]) -> Cla
     if any(name in context.known.integers and name not in context.trail.limits for name in integers - own):
         context.doubt(Weight.GRAVE, "it rests on an equation that is posed for every value of an index")
     bounds = facts.integer_facts(context, hypotheses, ranges(context, integers), integers)
-    names = context.sizes.named(_letters(context))
+    names = size_names(context)
     every: list[Fact] = [*equations[1:], *stated, *bounds]
     return Claim(
         _substituted(equations[0], names), tuple(dict.fromkeys(_substituted(fact, names) for fact in every))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from derivations.algebra.claims import Property
 from derivations.meaning import declarations, prose
-from derivations.meaning.definitions import Head, head_of
+from derivations.meaning.definitions import Definition, Depth, Head, head_of
 from derivations.meaning.phrases import (
     At,
     Call,
@@ -114,6 +114,48 @@ def is_step_from_itself(head: Head, right: Phrase) -> bool:
     )
 
 
+def defined_by(scope: Scope, statement: Statement) -> Head | None:
+    """The name on the left, if the statement has the form of a definition."""
+    if (
+        not statement.signs
+        or statement.continues
+        or statement.is_implied
+        or statement.signs[0].text not in ("=", ":=", "≡")
+    ):
+        return None
+    head, right = head_of(scope.book.usual(statement.sides[0])), scope.book.usual(statement.sides[1])
+    if head is None or names_entries(scope, statement) or (right and is_update(head, right)):
+        return None
+    return head
+
+
+def definition(scope: Scope, statement: Statement, head: Head, side: Side) -> Definition:
+    phrase = scope.book.usual(side)
+    model = is_model(scope, statement, phrase)
+    constant = head.parameters is None and is_number(phrase) and not statement.comment
+    depth = Depth.VALUE if constant else Depth.SOLVED if model else Depth.PLAIN
+    return Definition(head, [side], depth, statement.position, model)
+
+
+def is_hypothesis(scope: Scope, statement: Statement, link: int) -> bool:
+    """Whether a sign other than an equals sign states something, as opposed to claiming it."""
+    sign = statement.signs[link].text
+    derived = statement.is_implied or (prose.concludes(statement) and not prose.supposes(statement))
+    if sign not in COMPARISONS:
+        return sign in ("∈", "∉", "⊂", "↦") or (sign in ("∼", "→") and not derived and not link)
+    if statement.comment:
+        return True
+    if any(other.text not in COMPARISONS for other in statement.signs) or all(
+        is_number(scope.book.usual(side)) for side in statement.sides
+    ):
+        return False
+    return (
+        prose.supposes(statement)
+        or prose.explains_previous(statement)
+        or (not derived and is_simple_bound(scope, statement))
+    )
+
+
 def is_model(scope: Scope, statement: Statement, right: Phrase | None) -> bool:
     """Whether a term of the right side is noise."""
     last = right.terms[-1] if isinstance(right, Plus) else None
@@ -166,7 +208,7 @@ def hypotheses(scope: Scope, statement: Statement, link: int, until: int | None)
             for kind, high, low in _membership(scope, left, right_side):
                 yield Hypothesis(kind, high, low, position, until)
         return
-    for left in lefts:
+    for left in lefts if sign in COMPARISONS else ():
         for right in _subjects(scope, right_side):
             high, low = (right, left) if sign in "<≤≺⪯" else (left, right)
             if sign in _ORDERS or sign == "≠":
