@@ -19,7 +19,7 @@ _MERGED_AT_ONCE = 16
 
 
 class DaskRows:
-    is_small = False
+    is_small = is_copy = False
 
     def __init__(self, data: Mapping[str, Data], weights: Data, domains: Mapping[str, Domain]) -> None:
         self.name, X = next(iter(data.items()))

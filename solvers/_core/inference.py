@@ -102,7 +102,8 @@ def _totals(block: Block, loss: Loss, settings: Mapping[str, Any], coefficients:
         f(score, *arrays, **settings) for f in (loss.value, loss.slope, loss.curvature)
     )
     error = 16 * EPSILON * design.scores(np.abs(X), np.abs(coefficients))
-    rounding = error * (abs(slope) + error * abs(curvature)) + 1e-9 * abs(value)
+    steepest = abs(slope) + abs(loss.slope(0 * score, *arrays, **settings)) * (not loss.quadratic)
+    rounding = error * (np.nan_to_num(steepest) + error * abs(curvature)) + 1e-9 * abs(value)
     return len(X), *(
         (weights * term).sum() for term in (1, np.log(weights) / weights, score, value, rounding)
     )

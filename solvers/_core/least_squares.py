@@ -64,7 +64,8 @@ def _solve_plainly(problem: Problem) -> Solution | None:
         return None
     total = abs(origin.value - value) + abs(value)
     if inflated**2 * total < _HARMLESS_GROWTH**2 * abs(value):
-        return Solution(basis.original(theta), value, 1)
+        # The residuals give more digits of the loss than this difference does, if they can be had later.
+        return Solution(basis.original(theta), None if problem.rows.is_copy else value, 1)
     if few and not _is_enough(basis, theta, inverse, total / problem.rows.count + inflated * abs(value)):
         return None
     point = problem.evaluate(basis, theta, hessian=False)

@@ -29,6 +29,8 @@ class Loss:
     # The first and second derivatives of `value` by the score.
     slope: RowFunction
     curvature: RowFunction
+    # The slope again, for hard problems, if the fast form cancels as it nears zero. This one may be slow.
+    careful_slope: RowFunction | None = None
     # Whether `value` is quadratic in the score, and the penalty in w.
     quadratic: bool = False
     # (w, **hyperparameters) -> value, gradient and Hessian: a matrix, its diagonal, or a multiple of I.

@@ -21,7 +21,7 @@ from solvers._core.rows import Block, MemoryRows
 TOLERANCE = 1e-10
 _SAMPLE_TOLERANCE = 1e-2
 # Beyond this inflation against the first Hessian, columns are nearly dependent or curvature is vanishing.
-_MOST_INFLATION = 1e8
+_MOST_INFLATION = 1e6
 _MOST_PASSES = 40
 
 # (theta, whether the value is wanted, whether the Hessian is)

@@ -46,6 +46,8 @@ class Rows(Protocol):
     is_vector: bool
     # Whether `at_work` can be skipped.
     is_small: bool
+    # Whether the user's later changes to the input cannot reach these rows.
+    is_copy: bool
 
     def reduce(
         self, function: Callable[..., Result], *arguments: Any, merge: Callable[[Any, Any], Any] = add

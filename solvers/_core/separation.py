@@ -24,8 +24,8 @@ _VIOLATED, _STRICT = -1e-10, 1e-6
 _MOST_ROUNDS = 100
 
 
-def require_no_separation(problem: Problem, basis: Basis, theta: Array) -> Literal[True]:
-    """Raise `SeparationError` if there is no minimum. `theta` is the best point so far."""
+def require_no_separation(problem: Problem, basis: Basis, best: Array) -> Literal[True]:
+    """Raise `SeparationError` if there is no minimum. `best` holds the best coefficients so far."""
     model = (problem.loss, problem.settings)
     lowest, highest = problem.rows.reduce(_extremes, *model, merge=np.minimum) * [[[1]], [[-1]]]
     if problem.intercept and np.inf in lowest[:, 0]:
@@ -37,13 +37,13 @@ def require_no_separation(problem: Problem, basis: Basis, theta: Array) -> Liter
     alone = np.flatnonzero(_separate_alone(lowest[:, 1:], highest[:, 1:], problem.intercept) & free)
     if len(alone):
         raise _error(problem, alone, "{} each separate" if len(alone) > 1 else "{} separates")
-    moved = _combination(problem, basis, theta, penalty) if free.any() or penalty.ndim == 2 else None
+    moved = _combination(problem, basis, best, penalty) if free.any() or penalty.ndim == 2 else None
     if moved is None:
         return True
     # A gap between the classes lets bystanders into the direction. Try without them.
     minor = moved < 0.2 * moved.max()
     if moved[minor].any() and not penalty.any():
-        fewer = _combination(problem, basis, theta, 1.0 * minor)
+        fewer = _combination(problem, basis, best, 1.0 * minor)
         moved = moved if fewer is None else fewer
     raise _error(problem, np.flatnonzero(moved > 1e-7 * moved.max()), "a combination of {} separates")
 
@@ -117,7 +117,7 @@ def _margins(
     return Margins(_worst(np.column_stack([margins, escapes, block[0]])), margins.max(initial=0), escapes @ Z)
 
 
-def _combination(problem: Problem, basis: Basis, theta: Array, penalty: Array) -> Array | None:
+def _combination(problem: Problem, basis: Basis, best: Array, penalty: Array) -> Array | None:
     """How far each column moves in a separating direction that is free of the penalty, if there is one.
 
     Candidates come from a linear program on the few rows that have refuted earlier candidates.
@@ -130,7 +130,7 @@ def _combination(problem: Problem, basis: Basis, theta: Array, penalty: Array) -
         )
 
     plain = Basis(basis.intercept, basis.shift, basis.scale)
-    direction = plain.internal(basis.original(theta))
+    direction = plain.internal(best)
     margins = judge(plain, direction)
     if margins.worst[0, 0] > -_VIOLATED and not penalty.any():
         return np.abs(direction[basis.intercept :])

@@ -1,6 +1,7 @@
 """Newton's method for everything else: poor conditioning, far starts, no convexity, and no optimum at all."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,36 +17,47 @@ _MOST_PASSES = 500
 # Curvature this far below the largest seen suggests that the loss levels off without a minimum.
 _VANISHING = 1e-7
 # Below this ratio of the Hessian's eigenvalues, the basis is made anew for the rows that still have curvature.
-_LOPSIDED = 1e-10
+_LOPSIDED = 1e-5
+_MOST_RENEWALS = 20
 
 
 def solve(problem: Problem, start: Array | None) -> Solution:
+    problem = replace(
+        problem, loss=replace(problem.loss, slope=problem.loss.careful_slope or problem.loss.slope)
+    )
     problem.rows.require_finite()
-    basis = whiten(problem)
+    # Steps are taken in `basis`, which may be renewed, and measured in `plain`, where they are changes of score.
+    basis = plain = whiten(problem)
     point = _first_point(problem, basis, start)
     # A given start may lie so far out that the curvature has vanished before it can be watched.
-    cleared = start is not None and require_no_separation(problem, basis, point.theta)
+    cleared = start is not None and require_no_separation(problem, plain, basis.original(point.theta))
     radius, previous, peak, renewals = math.inf, 0.0, 0.0, 0
     for passes in range(1, _MOST_PASSES):
         values, vectors = np.linalg.eigh(point.hessian)
         peak = max(peak, values[-1])
-        if not cleared and values[0] <= _VANISHING * peak:
-            cleared = require_no_separation(problem, basis, point.theta)
-        if previous and abs(values[0]) < _LOPSIDED * values[-1] and renewals < 8:
-            renewals += 1
+        is_vanishing = renewals > 0 or values[0] <= _VANISHING * peak
+        if is_vanishing and not cleared:
+            cleared = require_no_separation(problem, plain, basis.original(point.theta))
+        if previous and abs(values[0]) < _LOPSIDED * values[-1] and renewals < _MOST_RENEWALS:
             basis, point = _renewed(problem, basis, point)
-            values, vectors = np.linalg.eigh(point.hessian)
-            radius, previous = math.inf, 0.0
+            radius, previous, renewals = math.inf, 0.0, renewals + 1
+            continue
         step, is_newton = _step(values, vectors, point, radius)
-        length, decrease = math.hypot(*step), float(step @ point.gradient)
-        if is_newton and _has_arrived(point, problem.intercept, length, previous, decrease):
+        decrease, length = float(step @ point.gradient), math.hypot(*step)
+        change, position = (
+            v if basis is plain else plain.internal(basis.original(v)) for v in (step, point.theta)
+        )
+        is_noise = not is_vanishing and decrease <= 1e-28 * abs(point.value)
+        if is_newton and (
+            is_noise or _has_arrived(math.hypot(*change), previous, position, problem.intercept)
+        ):
             return Solution(basis.original(point.theta - step), point.value - decrease / 2, passes)
         trial = problem.evaluate(basis, point.theta - step)
         if _is_finite(trial) and _is_better(trial, point, step):
-            point, radius, previous = trial, max(radius, 3 * length), length if is_newton else 0.0
+            point, radius, previous = trial, max(radius, 3 * length), math.hypot(*change) * is_newton
         else:
             radius, previous = min(length / 4, _first_radius(point) if radius == math.inf else radius), 0.0
-        if radius <= 1e-15 * math.hypot(*point.theta):
+        if radius <= 1e-17 * math.hypot(*point.theta):
             break
     raise _failure(problem, basis, point, passes)
 
@@ -85,21 +97,21 @@ def _step(values: Array, vectors: Array, point: Point, radius: float) -> tuple[A
     return vectors @ damped, False
 
 
-def _has_arrived(point: Point, intercept: bool, length: float, previous: float, decrease: float) -> bool:
-    size = math.hypot(*point.theta[intercept:])
+def _has_arrived(length: float, previous: float, position: Array, intercept: bool) -> bool:
+    size = math.hypot(*position[intercept:])
     if length < previous / 2:
-        return length * (length / previous) <= TOLERANCE * 1e-3 * size
+        return length * (length / previous) <= 1e-3 * TOLERANCE * size
     # Steps that are this short and no longer shrink are rounding noise.
-    return decrease == 0 or (
-        previous > 0 and (length <= 1e-11 * math.hypot(*point.theta) or decrease <= 1e-28 * abs(point.value))
-    )
+    return length <= (TOLERANCE if previous else 1e-3 * TOLERANCE) * size + 1e-14 * math.hypot(*position)
 
 
 def _is_better(trial: Point, point: Point, step: Array) -> bool:
-    rise = trial.value - point.value
-    # Where rounding hides a change in the value, the slope along the step still shows progress.
-    flatter = abs(step @ trial.gradient) < 0.9 * abs(step @ point.gradient)
-    return rise < 0 or (flatter and rise <= 1e-10 * abs(point.value)) or not step.any()
+    rise, before, after = trial.value - point.value, step @ point.gradient, step @ trial.gradient
+    # Rounding can hide a fall in the value, which a slope that has eased still shows. It can also hide both.
+    has_eased = abs(after) < 0.9 * before
+    if rise <= 1e-10 * abs(point.value):
+        return bool(rise < 0 or has_eased or before <= 1e-24 * abs(point.value))
+    return bool(has_eased and after >= 0)
 
 
 def _renewed(problem: Problem, basis: Basis, point: Point) -> tuple[Basis, Point]:
