@@ -63,6 +63,8 @@ def fit(
         rows = DaskRows(data, weights, loss.domains)
     else:
         rows = MemoryRows(data, weights, loss.domains)
+    if loss.one_column and rows.width != 1:
+        raise ShapeError(f"{rows.name} must be one column, but has {rows.width}")
     if not (rows.width or intercept):
         raise ShapeError(f"there is nothing to fit: {rows.name} has no columns, and there is no intercept")
     problem = Problem(loss, settings, rows, bool(intercept), loss.penalty)

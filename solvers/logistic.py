@@ -8,7 +8,7 @@ Shapes: w[M], X[N, M], y[N].
 Every formula was proved, for all sizes, wherever the loss has a value.
 
 Assumptions:
-- 1 − σ(Xᵢᵀw) is positive
+- 1 − σ(Xᵢᵀw) is positive for every i
 """
 
 import numpy as np
@@ -48,12 +48,12 @@ def descend(
 
 def _log_likelihood(score: engine.Array, y: engine.Array, *, lam: float) -> engine.Values:
     """One row's log-likelihood."""
-    return score * y - np.log1p(np.exp(-np.abs(score))) - np.maximum(score, 0)
+    return score * y - np.maximum(score, 0) - np.log1p(np.exp(-np.abs(score)))
 
 
 def _value(score: engine.Array, y: engine.Array, *, lam: float) -> engine.Values:
     """One row's part of the loss."""
-    return -(score * y - np.log1p(np.exp(-np.abs(score))) - np.maximum(score, 0))
+    return -(score * y - np.maximum(score, 0) - np.log1p(np.exp(-np.abs(score))))
 
 
 def _slope(score: engine.Array, y: engine.Array, *, lam: float) -> engine.Values:
@@ -65,6 +65,11 @@ def _curvature(score: engine.Array, y: engine.Array, *, lam: float) -> engine.Va
     """Its second derivative by the score."""
     exp_neg_abs_score = np.exp(-np.abs(score))
     return exp_neg_abs_score / (1 + exp_neg_abs_score) ** 2
+
+
+def _careful_slope(score: engine.Array, y: engine.Array, *, lam: float) -> engine.Values:
+    """The slope again: slower, but it does not cancel as it nears zero."""
+    return special.expit(score) * (1 - y) - special.expit(-score) * y
 
 
 def _penalty(w: engine.Array, *, lam: float) -> tuple[engine.Values, engine.Values, engine.Values]:
@@ -82,6 +87,7 @@ LOSS = engine.Loss(
     value=_value,
     slope=_slope,
     curvature=_curvature,
+    careful_slope=_careful_slope,
     penalty=_penalty,
     mean=_mean,
     domains={"y": "between 0 and 1", "lam": "non-negative"},

@@ -67,6 +67,7 @@ LOSS = engine.Loss(
     slope=_slope,
     curvature=_curvature,
     quadratic=True,
+    one_column=True,
     parameters=("a", "b"),
 )
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ruff.__main__ import find_ruff_bin  # type: ignore[import-untyped]
 
-from derivations.algebra.claims import Condition, Equation, Loss, Property
+from derivations.algebra.claims import Claim, Condition, Equation, Loss, Property
 from derivations.algebra.printing import describe, plain
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import free_families
@@ -21,7 +21,7 @@ from derivations.generating.code.formulas import Formulas
 from derivations.generating.code.naming import identifier, prose
 from derivations.generating.code.signature import layout
 from derivations.generating.code.writing import Writer
-from derivations.judging.assuming import assumptions
+from derivations.judging.verdicts import judge
 from derivations.saving import write_atomically
 
 if TYPE_CHECKING:
@@ -100,10 +100,12 @@ def assemble(summary: str, writer: Writer, solutions: Mapping[str, Term] | None,
 
 
 def _assumptions(loss: Loss, solutions: Mapping[str, Term]) -> list[str]:
-    found = [*map(describe, loss.facts), *assumptions(Equation(loss.term, loss.term), ())]
+    def needs(term: Term) -> tuple[str, ...]:
+        return judge(Claim(Equation(term, term), loss.facts)).assumptions
+
+    found = [*map(describe, loss.facts), *needs(loss.term)]
     for solution in solutions.values():
-        needed = assumptions(Equation(solution, solution), ())
-        found += [f"for the closed form, {text}" for text in needed if text not in found]
+        found += [f"for the closed form, {text}" for text in needs(solution) if text not in found]
     return list(dict.fromkeys(found))
 
 

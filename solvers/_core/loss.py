@@ -31,6 +31,8 @@ class Loss:
     curvature: RowFunction
     # The slope again, for hard problems, if the fast form cancels as it nears zero. This one may be slow.
     careful_slope: RowFunction | None = None
+    # Whether w is a single number, so that X must be a single column.
+    one_column: bool = False
     # Whether `value` is quadratic in the score, and the penalty in w.
     quadratic: bool = False
     # (w, **hyperparameters) -> value, gradient and Hessian: a matrix, its diagonal, or a multiple of I.

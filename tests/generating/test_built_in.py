@@ -100,3 +100,15 @@ def test_a_shape_that_numpy_would_broadcast_is_an_error():
     assert linear.loss(W, X, Y[:, None]) == linear.loss(W, X, Y)
     with pytest.raises(solvers.ShapeError, match=r"y has the shape \(1,\), but must be y\[N\], where N = 40"):
         linear.loss(W, X, Y[:1])
+
+
+def test_a_line_takes_one_column():
+    with pytest.raises(solvers.ShapeError, match="x must be one column, but has 3"):
+        simple.fit(X, Y)
+
+
+def test_the_row_formulas_keep_their_digits_where_a_label_is_all_but_certain():
+    score, y = np.array([50.0, -50.0]), np.array([1.0, 0.0])
+    tiny = np.exp(-50)
+    assert logistic.LOSS.value(score, y, lam=0) == pytest.approx([tiny, tiny], rel=1e-12, abs=0)
+    assert logistic.LOSS.careful_slope(score, y, lam=0) == pytest.approx([-tiny, tiny], rel=1e-12, abs=0)

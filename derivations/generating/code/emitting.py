@@ -132,8 +132,9 @@ class Emitter:
         signed = [
             (_is_negative(term), self.code(-term if _is_negative(term) else term)) for term in expr.args
         ]
-        signed.sort(key=lambda pair: (pair[0], pair[1].text.lstrip("(")))
-        template = "{}" + "".join(" - {}" if negative else " + {}" for negative, _ in signed[1:])
+        # What log1p adds is small, and would be rounded away before the large terms cancel.
+        signed.sort(key=lambda pair: (pair[1].text.startswith("(np.log1p"), pair[0], pair[1].text.lstrip("(")))
+        template = "".join(" - {}" if negative else " + {}" for negative, _ in signed).lstrip(" +")
         return _combined(template, *(part for _, part in signed))
 
     def _is_reversed(self, expr: Expr) -> bool:

@@ -45,15 +45,21 @@ class ByRows:
             "slope": self.row_function("slope", "Its derivative by the score.", slope),
             "curvature": self.row_function("curvature", "Its second derivative by the score.", curvature),
         }
+        response = rows.entry(self.per_row[0])
+        if (careful := formulas.careful_slope(rows, response)) is not None:
+            about = "The slope again: slower, but it does not cancel as it nears zero."
+            parts["careful_slope"] = self.row_function("careful_slope", about, careful)
         if penalty:
             parts["penalty"] = self._penalty(penalty)
-        if (mean := formulas.mean(rows, rows.entry(self.per_row[0]))) is not None:
+        if (mean := formulas.mean(rows, response)) is not None:
             about = '"""The response that a score predicts: the one at which the slope is zero."""'
             body = self.writer.returning(self.writer.array(Formula(mean)))
             parts["mean"] = define("_mean", ["score: engine.Array"], [], "engine.Values", about, *body)
         fields = {"name": repr(title), **{name: f"_{name}" for name in parts}}
         if not curvature.has(SCORE) and not (penalty and formulas.vocabulary.varies(penalty[2].entry)):
             fields["quadratic"] = "True"
+        if not rows.weights.shape:
+            fields["one_column"] = "True"
         fields["domains"] = _domains(formulas.vocabulary.data)
         fields["parameters"] = repr(
             (rows.weights.name, rows.intercept.name if rows.intercept else "intercept")

@@ -81,6 +81,15 @@ class Formulas:
             self._quick(self._finished("a row's formula", term, Formula(ours)).entry) for term, ours in pairs
         ]
 
+    def careful_slope(self, rows: RowSum, response: Expr) -> Expr | None:
+        """σ(t) - y as (1 - y)σ(t) - yσ(-t), which keeps its digits as it nears zero at y = 1."""
+        slope = _differentiate(with_one_softplus(rows.value), SCORE)
+        at_zero, at_one = (slope.xreplace({response: sympy.Integer(label)}) for label in (0, 1))
+        if slope.diff(response).has(response) or avoid_overflow(at_one) == at_one:
+            return None
+        careful = (1 - response) * at_zero + response * avoid_overflow(at_one)
+        return self._finished("the careful slope", self.prover.term(slope), Formula(careful)).entry
+
     def penalty(self, rows: RowSum) -> list[Formula]:
         """Its value, gradient and Hessian; of a diagonal Hessian only the diagonal."""
         value = Formula(rows.penalty)
