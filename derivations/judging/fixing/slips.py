@@ -13,6 +13,7 @@ from derivations.judging.fixing.edits import (
     factors_of,
     is_differential,
     is_exponent,
+    is_transpose,
     products,
     spellings_of,
     start_of,
@@ -79,9 +80,9 @@ def powers(passage: Passage) -> Iterator[Edit]:
 
 
 def transposes(passage: Passage) -> Iterator[Edit]:
-    yield from _superscripts(passage, _is_transpose, passage.transpose, "transpose", "transpose")
+    yield from _superscripts(passage, is_transpose, passage.transpose, "transpose", "transpose")
     for first, second in pairwise(sorted(passage.factors, key=lambda site: site.node.span)):
-        toggles = [_toggled(passage, site, _is_transpose, passage.transpose) for site in (first, second)]
+        toggles = [_toggled(passage, site, is_transpose, passage.transpose) for site in (first, second)]
         if first.holder is second.holder and toggles[0][0] != toggles[1][0]:
             description = f"move the transpose to {brief(passage, (second if toggles[0][0] else first).node)}"
             yield Edit(description, [replacement for _, replacement in toggles])
@@ -196,7 +197,7 @@ def symbols(passage: Passage) -> Iterator[Edit]:
     edits = list(_swaps(passage, whole, pool))
     yield from sorted(edits, key=lambda edit: len(edit.replacements) == 1)
     bases = [s for s in passage.sites if isinstance(s.holder, Script) and s.holder.base is s.node]
-    letters = {node: latex for node, latex in pool.items() if isinstance(node, Name)}
+    letters: dict[Node, str] = {node: latex for node, latex in pool.items() if isinstance(node, Name)}
     letters |= spellings_of(passage, (s for s in bases if is_symbol(s.node) and not s.is_index))
     yield from _swaps(passage, [site for site in bases if is_symbol(site.node)], letters)
 
