@@ -15,8 +15,8 @@ from derivations.workers import cores, in_processes
 Outcome = list[Report] | Failure
 
 BUILT_FOLDERS = frozenset({"_book", "_build", "_site", "node_modules", "site-packages"})
-# A worker starts with cold caches, and on some systems imports everything anew.
-BYTES_PER_WORKER = 40_000
+# Checking so much takes about as long as starting a worker does, where it has to import everything anew.
+BYTES_PER_WORKER = 5_000
 PREAMBLE_BYTES = 20_000
 
 

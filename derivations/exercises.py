@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from derivations.algebra.printing import latex
 from derivations.checking import check, check_document
@@ -14,19 +15,30 @@ from derivations.output.notebook import feedback_html
 from derivations.reading.document import Document
 from derivations.reading.files import read_cells
 from derivations.reading.formulas import read_latex
-from derivations.reading.syntax import Bracket, Name, Node, Numeral, Operator, Ratio, Row, Signed, Terms
-from derivations.results import Kind, Step
+from derivations.reading.syntax import (
+    Bracket,
+    Name,
+    Node,
+    Numeral,
+    Operator,
+    Ratio,
+    Row,
+    Script,
+    Signed,
+    Terms,
+)
+from derivations.results import FLAGGED, Kind, Step, Verdict
 from derivations.snippets import as_markdown
 
 # By a word in the description of the fix. They name the kind of slip, and not its repair.
 _HINTS = {
     "transpose": "check the transposes",
     "sign": "check the signs",
-    "order": "check the order of the factors",
+    "reverse|before|after": "check the order of the factors",
     "limit": "check where each sum starts and ends",
-    "index": "check the indices",
+    "index|indices|subscript": "check the indices",
     "bracket": "check the brackets",
-    "factor": "check the constant factors",
+    "multiply|divide": "check the constant factors",
 }
 
 
@@ -62,6 +74,7 @@ class Exercise:
     """Symbols that show that an answer is not worked out yet."""
     _posed: str = ""
     """The equation that the student's working solves, if any."""
+    _unknown: str = ""
 
     @classmethod
     def rewrite(cls, expression: str, given: Sequence[str] = (), task: str = "Rewrite") -> Exercise:
@@ -91,7 +104,7 @@ class Exercise:
         (solution,) = derivation.solutions.values()
         prompt = f"Find the ${wrt}$ that minimises $${loss}$${_where(given)}"
         target = latex(solution, derivation.loss.spellings)
-        return cls(prompt, target, (*given, loss), frozenset("∂∇"), f"{derivative} = 0")
+        return cls(prompt, target, (*given, loss), frozenset("∂∇"), f"{derivative} = 0", wrt)
 
     def check(self, answer: str) -> Feedback:
         """Judge an expression, or steps that end in one."""
@@ -100,20 +113,32 @@ class Exercise:
         if not (sides := _last_chain(document)):
             return Feedback(False, "there is no formula in the answer")
         (first, opening), (last, result) = sides[0], sides[-1]
-        # A chain starts from the question, unless it starts from an equation or from a name for the answer.
-        if len(sides) > 1 and not self._posed and not isinstance(first, Name):
-            step = check(self._target, opening, given=self._given)
-            if step.fails():
-                return _wrong("the first line differs from what is asked", opening, step)
-        working = [step for step in check_document(document)[0] if step.cell == 2]
+        # A chain starts from a name for the answer, from the question, or from an equation being solved.
+        is_unnamed = len(sides) > 1 and not isinstance(
+            first.base if isinstance(first, Script) else first, Name
+        )
+        if is_unnamed and not self._posed and (step := self._equals_target(opening)).fails():
+            return _wrong("the first line differs from what is asked", opening, step)
+        working = [self._settled(step) for step in check_document(document)[0] if step.cell == 2]
         for number, step in enumerate(working, 1):
-            if step.fails():
+            if step.verdict in FLAGGED:
                 return _wrong(f"step {number} is wrong", f"{step.left} {step.relation} {step.right}", step)
+        if is_unnamed and self._posed:
+            return Feedback(False, f"the equation is not solved for {self._unknown} yet")
         return self._judge_result(last, result)
 
+    def _equals_target(self, side: str) -> Step:
+        return check(self._target, side, given=self._given)
+
+    def _settled(self, step: Step) -> Step:
+        """In a note, an equation out of the blue may be a new one. Here each must hold at the solution."""
+        if self._posed and step.verdict is Verdict.UNCHECKED and step.relation == "=":
+            solved = check(step.left, step.right, given=[*self._given, f"{self._unknown} := {self._target}"])
+            return replace(solved, counterexample=None)
+        return step
+
     def _judge_result(self, side: Node, result: str) -> Feedback:
-        step = check(self._target, result, given=self._given)
-        if step.fails():
+        if (step := self._equals_target(result)).fails():
             return _wrong("the result is wrong", result, step)
         if not step:
             unread = step.kind in (Kind.UNREADABLE, Kind.OVER_BUDGET)
@@ -164,17 +189,20 @@ def _where(given: Sequence[str]) -> str:
 
 def _last_chain(document: Document) -> list[tuple[Node, str]]:
     """The sides of the chain in which the answer ends, each with its LaTeX."""
-    sides: list[tuple[Node, str]] = []
+    chains: list[list[tuple[Node, str]]] = [[]]
     for formula in document.formulas:
         for chain in formula.chains if formula.source.cell == 2 else ():
-            goes_on = sides if chain.sides[0] is None else []
-            sides = goes_on + [(side, formula.source[side.span]) for side in chain.sides if side]
-    return sides
+            if all(sign.text in ("=", ":=", "≡") for sign in chain.signs):
+                goes_on = chains[-1] if chain.sides[0] is None else []
+                chains.append(goes_on + [(side, formula.source[side.span]) for side in chain.sides if side])
+    # A lone letter is the answer only if nothing else is: it may be the x of "for all x".
+    weighty = [sides for sides in chains if any(not isinstance(side, Name) for side, _ in sides)]
+    return (weighty or chains)[-1]
 
 
 def _wrong(message: str, shown: str, step: Step) -> Feedback:
     """The fix and the values of the two sides would give the answer away, so neither is passed on."""
-    hints = [hint for word, hint in _HINTS.items() if step.fix and word in step.fix.description][:1]
+    hints = [hint for word, hint in _HINTS.items() if step.fix and re.search(word, step.fix.description)][:1]
     if step.kind is Kind.SHAPE_MISMATCH:
         hints = ["the shapes do not fit: write down the size of each factor"]
     elif step.condition:
@@ -184,8 +212,8 @@ def _wrong(message: str, shown: str, step: Step) -> Feedback:
     return Feedback(False, message, shown, "; ".join(hints) or "work it out once more")
 
 
-def _outline(node: Node) -> Hashable:
-    """What is left of an expression without round brackets, the order of its terms, `+ 0` and factors of 1."""
+def _outline(node: Node) -> object:
+    """What is left of an expression without brackets, needless order, `+ 0` and factors of 1."""
     match node:
         case Bracket(opening="(" | "[" | "{" | "") | Signed(sign="+" | ""):
             return _outline(node.body)
@@ -195,6 +223,11 @@ def _outline(node: Node) -> Hashable:
             parts = [
                 _outline(f) for f in node.factors if f not in (Numeral("1"), Operator("·"), Operator("×"))
             ]
+            if all(
+                isinstance(part, Numeral) or (isinstance(part, Name) and part.text.islower())
+                for part in parts
+            ):
+                parts.sort(key=repr)  # scalars, which commute
         case _:
             inside = tuple(map(_outline, children(node)))
             return (type(node), inside) if inside else node

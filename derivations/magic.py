@@ -3,7 +3,6 @@
 from typing import Any
 
 from IPython.core.error import UsageError
-from IPython.display import publish_display_data
 
 from derivations.checking import check_document
 from derivations.errors import DerivationsError
@@ -18,7 +17,8 @@ from derivations.snippets import as_markdown
 class Cells:
     """The `%%derivation` cells of one session, as one document in the order in which each first ran."""
 
-    def __init__(self) -> None:
+    def __init__(self, shell: Any) -> None:
+        self.shell = shell
         self.texts: dict[str, str] = {}
         self.running: str | None = None
 
@@ -47,10 +47,12 @@ class Cells:
             tuple(note for note in whole.notes if note.place.cell == number),
         )
         plain = [terminal.concise("", item).plain.lstrip(":") for item in to_show(report, everything=True)]
-        publish_display_data({"text/html": cell_html(document, report), "text/plain": "\n".join(plain)})
+        self.shell.display_pub.publish(
+            {"text/html": cell_html(document, report), "text/plain": "\n".join(plain)}
+        )
 
 
 def load_ipython_extension(shell: Any) -> None:
-    cells = Cells()
+    cells = Cells(shell)
     shell.events.register("pre_run_cell", cells.note_running_cell)
     shell.register_magic_function(cells.derivation, "cell")

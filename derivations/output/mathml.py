@@ -8,6 +8,7 @@ from contextlib import suppress
 from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
+from latex2mathml.symbols_parser import convert_symbol
 
 # What latex2mathml does not know, and what stands for it.
 _REWRITES = [
@@ -23,8 +24,10 @@ _REWRITES = [
         r"\\begin\{(?:(?:fl)?align(?:ed)?\*?|split)\}(?:\[[tbc]\])?": r"\\begin{array}{rl}",
         r"\\end\{(?:\w*eqnarray|gather\w*|multline|\w*align\w*|split)\*?\}": r"\\end{array}",
         r"\{[dr]cases\}": "{cases}",
-        r"\\begin\{(?:\w?matrix\*?|cases)\}": r"{\g<0>",
-        r"\\end\{(?:\w?matrix\*?|cases)\}": r"\g<0>}",
+        # Braces keep the brackets with the matrix; `{}` keeps a first entry from passing for an option.
+        r"\\begin\{(\w?matrix|cases)(?:\*\}(?:\[\w\])?|\})": r"{\\begin{\1}{}",
+        r"\\end\{(\w?matrix|cases)\*?\}": r"\\end{\1}}",
+        r"@\{\}": "",
         r"\\(?:eqref|ref)\s*\{(?:\w+:)?([^{}]*)\}": r"\\text{(\1)}",
         r"\\tag(?![a-zA-Z])": r"\\qquad\\tag",
         r"\\mathbbm|\\mathds": r"\\mathbb",
@@ -33,38 +36,25 @@ _REWRITES = [
         r"\\arg\s*\\(min|max)": r"\\operatorname{arg\1}",
         r"\\(arg|lg)(?![a-zA-Z])": r"\\operatorname{\1}",
         r"\\coloneqq|:=": "≔",
+        r"<=+>": "⇔",
+        r"=+>": "⇒",
+        r"<=": r"\\le ",
+        r">=": r"\\ge ",
+        r"(\\begin\{array\}\{\w+\})\s*\\\\": r"\1",
         r"\.\.\.": r"\\dots ",
     }.items()
 ]
+_TEXT = re.compile(r"\\(?:text\w*|mbox)\s*\{(?:\$[^$]+\$|\\.|[^{}$\\])*\}")
 # A document chooses some attributes' values: these can neither link, load nor run anything.
-_ATTRIBUTES = frozenset(
-    {
-        "accent",
-        "accentunder",
-        "class",
-        "columnalign",
-        "columnlines",
-        "depth",
-        "displaystyle",
-        "form",
-        "height",
-    }
-    | {
-        "linethickness",
-        "lspace",
-        "mathcolor",
-        "mathsize",
-        "mathvariant",
-        "maxsize",
-        "minsize",
-        "movablelimits",
-    }
-    | {"notation", "rspace", "scriptlevel", "stretchy", "symmetric", "voffset", "width"}
+_ATTRIBUTES = re.compile(
+    "accent(under)?|class|columnalign|depth|displaystyle|form|height|linethickness|[lr]space|movablelimits"
+    "|math(color|size|variant)|m(ax|in)size|notation|scriptlevel|stretchy|symmetric|voffset|width"
 )
 _LIMITS = {"msub": "munder", "msup": "mover", "msubsup": "munderover"}
+_ROWS = ("mrow", "mtd", "mstyle")
+_TALL = ("mfrac", "mtable", "munder", "munderover", "msqrt", "mroot")
 _TAKE_LIMITS = frozenset({"∑", "∏", "⋃", "⋂", "lim", "max", "min", "sup", "inf", "argmax", "argmin"})
 _OPERANDS = frozenset("∂∇⊤∞∅")
-_OPERATORS = frozenset(":;∼≔±⟹⟺⟶⟸∘")
 _UNSPACED = frozenset("/|‖.!")
 _ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯", "ˇ": "ˇ", "˙": "˙", "¨": "¨"}
 _BREAKS = frozenset("=≈∼≔⇒⇔⟹⟺")
@@ -77,7 +67,7 @@ def anchor(number: int) -> str:
 
 def mathml(latex: str, display: bool = False, marks: Mapping[str, str] = {}) -> str:
     """A formula as HTML. `marks` has the HTML for each anchor; the formula's own text is always escaped."""
-    source = latex
+    source = _TEXT.sub(lambda text: re.sub(r"\$([^$]+)\$", r"}\1\\text{", text[0]), latex)
     for pattern, replacement in _REWRITES:
         source = pattern.sub(replacement, source)
     try:
@@ -102,43 +92,78 @@ def _repair(element: Element, in_script: bool = False) -> None:
     for at, child in enumerate(element):
         _repair(child, in_script or (at > 0 and element.tag in (*_LIMITS, *_LIMITS.values())))
     element.attrib.pop("class", None)
-    if element.tag in _LIMITS and len(element) > (parts := 3 if element.tag == "msubsup" else 2):
-        # The brackets of a base such as `\binom` come loose.
-        base = Element("mrow")
-        base.extend(element[: 1 - parts])
-        element[: 1 - parts] = [base]
     if element.text:
         _repair_token(element, html.unescape(element.text), in_script)
-    elif element.tag in _LIMITS and element[0].text in _TAKE_LIMITS:
-        element.tag = _LIMITS[element.tag]
-        element[0].tag = "mo"
-        element[0].set("movablelimits", "true")
-    elif element.tag == "msup" and set("".join(element[-1].itertext())) <= set("′″‴"):
-        element.tag = "mrow"  # the font's primes are raised already
-    elif element.tag == "mover" and element[-1].text in _ACCENTS:
-        element.set("accent", "true")
-        element[-1].set("stretchy", "false")
-        element[-1].text = _ACCENTS[element[-1].text]
-    elif element.tag in ("mover", "munder") and element[-1].text == "―":
-        element.attrib, element.tag = {"class": f"{element.tag[1:]}line"}, "mrow"
-        del element[-1]
-    elif element.tag == "mtable" and len(element) and _aligns_equations(element):
+    elif element.tag in _LIMITS:
+        _repair_script(element)
+    elif element.tag in ("mover", "munder"):
+        _repair_accent(element)
+    elif element.tag == "mtable" and _aligns_equations(element):
         element.attrib |= {"class": "rows", "displaystyle": "true"}
-    if element.tag in ("mrow", "mtd", "mstyle"):
+    elif element.tag in _ROWS:
         _space(element)
+        _tighten_brackets(element)
+
+
+def _row(*items: Element) -> Element:
+    row = Element("mrow")
+    row.extend(items)
+    return row
+
+
+def _repair_script(script: Element) -> None:
+    end = -2 if script.tag == "msubsup" else -1
+    base = script[:end]
+    if len(base) > 1 or base[0].get("minsize"):
+        # The brackets of `\binom` come loose, and a browser misplaces a large bracket that is a base by itself.
+        script[:end] = [_row(*base, Element("mi"))]
+    elif base[0].text in _TAKE_LIMITS:
+        script.tag, base[0].tag = _LIMITS[script.tag], "mo"
+        base[0].set("movablelimits", "true")
+    elif script.tag == "msup" and set("".join(script[1].itertext())) <= set("′″‴"):
+        script.tag = "mrow"  # the font's primes are raised already
+
+
+def _repair_accent(element: Element) -> None:
+    base, accent = element[0], element[-1]
+    if accent.text == "―":
+        element.attrib, element.tag = {"class": f"{element.tag[1:]}line"}, "mrow"
+        element.remove(accent)
+    elif accent.text in _ACCENTS and element.tag == "mover":
+        accent.text = _ACCENTS[accent.text]
+        accent.set("stretchy", "false")
+        element.set("accent", "true")
+        if (
+            base.tag == "mrow" and len(base) == 1 and base[0].tag == "msub"
+        ):  # the hat of `\hat{y_i}` is the y's
+            letter, subscript = base[0]
+            accented = Element("mover", accent="true")
+            accented.extend([letter, accent])
+            element.tag, element.attrib, element[:] = "msub", {}, [accented, subscript]
+
+
+def _tighten_brackets(row: Element) -> None:
+    """A browser leaves room for the widest size of any bracket that may grow, so let only those that must."""
+    brackets = [item for item in row if item.get("fence") == "true"]
+    if brackets and not any(item.tag in _TALL for item in row.iter()):
+        for bracket in brackets:
+            bracket.set("stretchy", "false")
 
 
 def _repair_token(token: Element, text: str, in_script: bool) -> None:
     if text in _OPERANDS or (token.tag == "mo" and text.isalpha()):
         token.tag = "mi"
-    elif text in _OPERATORS:
+    elif len(text) == 1 and (text in ":;·" or unicodedata.category(text) == "Sm"):
         token.tag = "mo"
     if text in _BREAKS:
         token.attrib |= {"lspace": "0.28em", "rspace": "0.28em"}
     if token.tag == "mo" and (in_script or text in _UNSPACED):
         token.attrib |= {"lspace": "0", "rspace": "0"}
-    if "minsize" in token.attrib:
+    if "minsize" in token.attrib:  # after \big
+        text = chr(int(code, 16)) if (code := convert_symbol(text)) else text
         token.attrib |= {"stretchy": "true", "symmetric": "true", "lspace": "0", "rspace": "0"}
+        if token.get("minsize") == "1.2em":
+            token.attrib |= {"stretchy": "false", "mathsize": "1.2em"}
     elif token.tag == "mo" and text in _UNSPACED:
         token.attrib.setdefault("stretchy", "false")
     variant = token.get("mathvariant", "")
@@ -165,8 +190,8 @@ def _styled(letter: str, variant: str) -> str:
 
 
 def _aligns_equations(table: Element) -> bool:
-    cells = table[0]
-    return len(cells) > 0 and cells[0].get("columnalign") == ("right" if len(cells) > 1 else "center")
+    first = {row[0].get("columnalign") for row in table}
+    return first == {"right"} or (first == {"center"} and all(len(row) == 1 for row in table))
 
 
 def _space(row: Element) -> None:
@@ -203,12 +228,14 @@ def _serialise(element: Element, marks: Mapping[str, str]) -> str:
     parts = [_text(element.text or "", marks)]
     children = iter(element)
     for child in children:
-        if (mark := marks.get(child.text or "")) and element.tag in ("mrow", "mtd", "mstyle"):
+        if (mark := marks.get(child.text or "")) and element.tag in _ROWS:
             sign = _serialise(next(children, Element("mrow")), marks)
             parts.append(f'<mover class="marked">{sign}<mtext>{mark}</mtext></mover>')
         else:
             parts.append(_serialise(child, marks))
-    attributes = "".join(f' {k}="{html.escape(v)}"' for k, v in element.items() if k in _ATTRIBUTES and v)
+    attributes = "".join(
+        f' {k}="{html.escape(v)}"' for k, v in element.items() if v and _ATTRIBUTES.fullmatch(k)
+    )
     return f"<{element.tag}{attributes}>{''.join(parts)}</{element.tag}>"
 
 

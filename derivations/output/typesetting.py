@@ -28,7 +28,14 @@ def templates() -> Environment:
     environment = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, trim_blocks=True)
     environment.globals |= {"MARKS": MARKS, "MEANINGS": MEANINGS, "details": details, "in_words": tally}
     environment.globals["typeset"] = lambda latex: Markup(mathml(latex, display=True))
+    environment.filters["prose"] = _prose
     return environment
+
+
+def _prose(message: str) -> Markup:
+    """Messages quote LaTeX between backticks."""
+    pieces = re.split("`([^`]+)`", message)
+    return Markup().join(Markup(mathml(piece)) if at % 2 else piece for at, piece in enumerate(pieces))
 
 
 def parts() -> Any:
