@@ -214,6 +214,8 @@ TRUE = {
         (total(D(t.Entry(softmax, i), x_k)), 0, k_in_n),
         (D(t.Norm(w), w), w / t.Norm(w)),
         (D(a**b, b), a**b * log(a)),
+        (D(total(sqrt(1 + (score / a) ** 2)), w), total(score * row_i / sqrt(a**2 + score**2)) / absolute(a)),
+        (D(total((1 + 2 * b * x_i) ** -half), b), -total(x_i / (2 * b * x_i + 1) ** (3 * half))),
         (D(absolute(a), a), a / absolute(a)),
         (D(t.Let(a, b**2, sin(a)), b), t.Let(a, b**2, D(sin(a), a)) * 2 * b),
         (D(f(a**2, a * b), a), t.Let(p, a**2, t.Let(s, a * b, 2 * a * D(f(p, s), p) + b * D(f(p, s), s)))),

@@ -6,15 +6,17 @@
 import os
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from random import Random
 
 from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Claim, Equation, Range
 from derivations.algebra.kernel import exponentials, indicators, matrices, quotients, special, sums, variables
+from derivations.algebra.kernel.domain import Ground, needs
 from derivations.algebra.kernel.integers import limits
 from derivations.algebra.kernel.lowering import normal_form
-from derivations.algebra.kernel.premises import bound_integers
+from derivations.algebra.kernel.premises import bound_integers, learn_signs
 from derivations.algebra.kernel.workspace import NoNormalFormError, Workspace, working_in
 from derivations.algebra.printing import plain
 from derivations.algebra.proving import prove
@@ -155,8 +157,11 @@ def test_a_normal_form_has_the_value_of_its_term():
     for seed in SEEDS:
         random = Random(seed)
         term, facts = scalar(random, 3), (Range("k", ONE, N),) * (seed % 2)
-        with working_in(Workspace(work=350_000)), suppress(NoNormalFormError, OverBudgetError):
+        with working_in(Workspace(work=350_000)) as space, suppress(NoNormalFormError, OverBudgetError):
             bound_integers(facts, free_integers(term))
+            space.learn = partial(
+                learn_signs, [(n, frozenset()) for n in needs(term) if n.ground is Ground.FORCED]
+            )
             form = read_back(normal_form(term, ONE, ONE, {}))
             assert not refuted(claim(term, form, *facts)), (seed, plain(term), plain(form))
             compared += 1

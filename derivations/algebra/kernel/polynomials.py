@@ -43,6 +43,8 @@ class Atom(int):
     power: tuple[int, Poly] | None
     """An exponent at which the atom equals a polynomial: cos² is 1 - sin²."""
     free: frozenset[str]
+    height: int
+    """How deeply atoms are nested in it."""
     _uses: tuple[Use, ...] | None
 
     @classmethod
@@ -63,6 +65,7 @@ class Atom(int):
             affines = [*indices, *(limit for name in bound for limit in space.limits[name])]
             inside = frozenset[str]().union(*(argument.free for argument in arguments)).difference(bound)
             atom.free = inside.union(name for value in affines for name, _ in value.coefficients)
+            atom.height = 1 + max((argument.height for argument in arguments), default=0)
             atom._uses = None
         return atom
 
@@ -188,6 +191,10 @@ class Poly:
     @property
     def atoms(self) -> list[Atom]:
         return sorted({atom for monomial in self.terms for atom, _ in monomial})
+
+    @property
+    def height(self) -> int:
+        return max([atom.height for monomial in self.terms for atom, _ in monomial], default=0)
 
     @property
     def uses(self) -> list[Use]:

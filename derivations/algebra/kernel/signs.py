@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import islice, product
 from typing import NamedTuple
@@ -37,6 +38,7 @@ from derivations.algebra.kernel.workspace import (
     apart,
     current,
     remembered,
+    spend,
 )
 
 _LONGEST_CHAIN = 2
@@ -182,30 +184,32 @@ def suppose(known: Known) -> None:
 
 def _by_knowledge(poly: Poly, chain: int, found: Signs) -> Signs:
     """Write the polynomial as a multiple of a known one, plus a rest."""
-    kinds = {(type(atom), atom.label) for atom in poly.atoms}
-    for known in knowledge():
-        if len(found) > 1 and any((type(atom), atom.label) in kinds for atom in known.poly.atoms):
-            for instance in instances(known, poly):
-                shared = max(instance.terms.keys() & poly.terms.keys(), default=())
-                if shared:
-                    ratio = Fraction(poly.terms[shared]) / instance.terms[shared]
-                    rest = _signs(poly - instance.times(ratio), chain - 1)
-                    narrowed = found & of_sum([of_product([of_number(ratio), known.signs]), rest])
-                    if narrowed != found:
-                        found = narrowed
-                        current().used |= known.sources
+    for known, instance in _instances(poly):
+        if shared := max(instance.terms.keys() & poly.terms.keys(), default=()):
+            ratio = Fraction(poly.terms[shared]) / instance.terms[shared]
+            with apart() as used:
+                rest = _signs(poly - instance.times(ratio), chain - 1)
+            narrowed = found & of_sum([of_product([of_number(ratio), known.signs]), rest])
+            if narrowed != found:
+                found = narrowed
+                current().used |= known.sources | used
+            if len(found) < 2:
+                break
     return found
 
 
-def instances(known: Known, like: Poly) -> Iterator[Poly]:
-    """What is known, at the subscripts of another polynomial."""
-    unknown = [index for index in known.indices if index in known.poly.free]
-    for values in guesses(unknown, known.poly.uses, like.uses):
-        if admissible(known.indices, values):
-            try:
-                yield substitute(known.poly, values)
-            except NoValueError:
-                continue
+def _instances(like: Poly) -> Iterator[tuple[Known, Poly]]:
+    """What is known of similar polynomials, at the subscripts of this one."""
+    kinds, height = {(type(atom), atom.label) for atom in like.atoms}, like.height
+    for known in knowledge():
+        spend(1)
+        # A taller one would ask for this very sign as its atoms are remade.
+        if any((type(a), a.label) in kinds for a in known.poly.atoms) and known.poly.height <= height:
+            unknown = [index for index in known.indices if index in known.poly.free]
+            for values in guesses(unknown, known.poly.uses, like.uses):
+                if admissible(known.indices, values):
+                    with suppress(NoValueError):
+                        yield known, substitute(known.poly, values)
 
 
 def guesses(indices: Sequence[str], pattern: Sequence[Use], target: Sequence[Use]) -> Iterator[Values]:
