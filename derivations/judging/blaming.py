@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
-from derivations.algebra.claims import Equation
-from derivations.algebra.terms import Number, Term
+from derivations.algebra.claims import Equation, Property
+from derivations.algebra.terms import Number, Term, Variable
 from derivations.algebra.walking import subterms
 from derivations.judging.conditions import missing_condition
 from derivations.judging.figures import is_closed
@@ -26,7 +26,7 @@ _ABSORBING = frozenset({"const", "constant", "cst", "cte"})
 
 
 def verdict(
-    scales: Scales, outcome: Outcome, doubts: Iterable[Doubt] = (), free: frozenset[Symbol] | None = None
+    scales: Scales, outcome: Outcome, doubts: Iterable[Doubt] = (), free: frozenset[Symbol] | None = None, mentioned: Collection[Property] = ()
 ) -> Step:
     """The verdict on a relation that the author claims. The `free` symbols depend on nothing; None means all."""
     if not outcome.is_refuted:
@@ -40,7 +40,10 @@ def verdict(
     gravest = max(every, key=lambda doubt: doubt.weight, default=None)
     if gravest and gravest.weight is Weight.GRAVE:
         return _spared(gravest)
-    fix = _fix(scales, outcome, {ref.symbol for ref in strangers}, strict=gravest is not None)
+    # A letter from elsewhere in the document may be a typing error; a new name never is.
+    survey, position = scales.scope.survey, outcome.question.position
+    kept = {ref.symbol for ref in strangers if not (ref.symbol.is_plain and survey.occurs_before(ref.symbol, position))}
+    fix = _fix(scales, outcome, kept, strict=gravest is not None)
     found = (
         missing_condition(outcome.reading.claim)
         if outcome.reading and outcome.step.kind is not Kind.WRONG_FIGURE
@@ -48,6 +51,8 @@ def verdict(
     )
     if gravest and not fix:
         return _spared(gravest, found and found[1].condition)
+    if found and found[0].property in mentioned:
+        return _spared(Doubt(Weight.GRAVE, "the text speaks of a condition without naming its symbol"), found[1].condition)
     step = found[1] if found else outcome.step
     rests_on = tuple(outcome.reading.trail.rests_on) if outcome.reading else ()
     return replace(step, fix=fix, assumptions=(*rests_on, *step.assumptions))
@@ -78,7 +83,12 @@ def _strangers(outcome: Outcome, free: frozenset[Symbol]) -> list[Ref]:
         left, right = set[Ref]().union(*map(reading.undefined, posed)), left | right
         suspects = right - left
     else:
-        suspects = (right - left) | {ref for ref in left | right if not ref.symbol.is_plain}
+        # A w where there was a w_i is no new symbol, but the n after an n_i may be their total.
+        old = {ref.symbol for ref in left}
+        arrays = {part.family for part in subterms(equation.right) if isinstance(part, Variable) and part.axes}
+        wholes = {reading.trail.undefined.get(family) for family in arrays}
+        suspects = {ref for ref in right - left if not (ref in wholes and ref.symbol in old)}
+        suspects |= {ref for ref in left | right if not ref.symbol.is_plain}
     variables = reading.variables
     return sorted((ref for ref in suspects if ref.symbol not in free | variables), key=str)
 

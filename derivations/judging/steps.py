@@ -658,14 +658,9 @@ class Walk:
         if prose.disowns(statement) or "?" in statement.signs[link].mark:
             every.append(Doubt(Weight.GRAVE, "the text does not claim it"))
         seen = {ref.symbol for ref in refs(*filter(None, phrases[1:link]))} if link > 1 else set()
-        free = {
-            ref.symbol
-            for ref in refs(*filter(None, phrases))
-            if self.scope.survey.is_declared(ref, statement.position)
-        }
-        return blaming.verdict(
-            self.scales, outcome, every, frozenset(free | {symbol for symbol in seen if symbol.is_plain})
-        )
+        free = frozenset(symbol for symbol in seen if symbol.is_plain)
+        mentioned = prose.properties(prose.lead_in(statement))
+        return blaming.verdict(self.scales, outcome, every, free, mentioned)
 
     def _remember(self, statement: Statement, steps: list[Step]) -> None:
         if not steps or any(sign.text not in _EQUALS for sign in statement.signs):
@@ -690,6 +685,8 @@ class Walk:
                 Thread(Relation(last, None), statement, self.solving.unknown_of(slope, statement.position))
             )
         head = head_of(self.phrase(first))
+        if head and head.parameters is None and roles.is_number(phrase) and not statement.comment:
+            self.scope.define(Definition(head, [last], Depth.VALUE, statement.position))
         if (
             phrase
             and roles.is_number(phrase)

@@ -17,7 +17,6 @@ from derivations.meaning.definitions import Depth
 from derivations.meaning.phrases import is_zero
 from derivations.meaning.problems import NotUnderstoodError
 from derivations.meaning.readings import MisfitError, Question, Reading, deepening
-from derivations.meaning.roles import has_derivative
 from derivations.meaning.scope import Scope
 from derivations.results import Kind, Step, Verdict
 
@@ -44,6 +43,9 @@ def unchecked(kind: Kind, message: str, advice: str | None = None) -> Step:
     return Step(Verdict.UNCHECKED, kind, message, help=advice)
 
 
+_FAILS = unchecked(Kind.UNDECIDED, "the quick test fails")
+
+
 @dataclass(frozen=True)
 class Scales:
     scope: Scope
@@ -68,14 +70,12 @@ class Scales:
     def under(
         self, question: Question, choices: Choices, approximate: bool, deepest: Depth, thorough: bool
     ) -> Outcome:
-        """The outcome of one set of choices. Unless `thorough`, a failure comes without its counterexample."""
+        """The outcome of one set of choices. Unless `thorough`, a failure comes without a counterexample."""
         best: Outcome | None = None
         try:
             for reading in self._readings(question, choices, deepest):
-                deeper = any(
-                    reading.depth < depth <= min(deepest, Depth.SOLVED) for depth in reading.trail.unexpanded
-                )
-                step = self._judge(reading, approximate, thorough and not deeper)
+                is_last = not any(reading.depth < depth <= deepest for depth in reading.trail.unexpanded)
+                step = self._judge(reading, approximate, thorough and is_last and reading.depth < Depth.VALUE)
                 outcome = Outcome(step, question, reading, tuple(reading.trail.doubts))
                 if step.verdict is Verdict.PROVED:
                     return outcome
@@ -92,17 +92,15 @@ class Scales:
                 kind, advice = getattr(error, "kind", Kind.OVER_BUDGET), getattr(error, "help", None)
                 return Outcome(unchecked(kind, str(error), advice), question)
         assert best is not None
+        if thorough and best.step is _FAILS and best.reading:
+            return replace(best, step=judge(best.reading.claim))
         return best
 
     def _readings(self, question: Question, choices: Choices, deepest: Depth) -> Iterator[Reading]:
-        left, right = (
-            side and self.scope.book.usual(side) for side in (question.relation.left, question.relation.right)
-        )
-        works_out = has_derivative(left, right) and not (is_zero(left) or is_zero(right) or right is None)
+        sides = question.relation.left, question.relation.right
+        sets_to_zero = any(side is None or is_zero(self.scope.book.usual(side)) for side in sides)
         for count, reading in enumerate(deepening(self.scope, question, choices, deepest)):
-            # At a stationary point every multiple of a derivative would pass.
-            side = reading.claim.equation.left
-            if count and works_out and survives(Claim(Equation(side, zero(side.shape)), reading.claim.facts)):
+            if count and not sets_to_zero and _is_at_stationary_point(reading):
                 return
             yield reading
 
@@ -110,9 +108,19 @@ class Scales:
         rounds = bool(reading.trail.decimals) or approximate
         if (thorough and not rounds) or survives(reading.claim):
             return judge(reading.claim)
-        if rounds and (step := self.figures.judge(reading, approximate)) is not None:
-            return step
-        return judge(reading.claim) if thorough else unchecked(Kind.UNDECIDED, "it depends on a definition")
+        step = self.figures.judge(reading, approximate) if rounds else None
+        return _FAILS if step is None else step
+
+
+def _is_at_stationary_point(reading: Reading) -> bool:
+    """There every multiple of a derivative would pass."""
+    solved = any(
+        definition.depth > Depth.PLAIN or definition.head.ref.symbol.parameter in reading.variables
+        for definition in reading.trail.definitions
+    )
+    side = reading.claim.equation.left
+    vanishes = Claim(Equation(side, zero(side.shape)), reading.claim.facts)
+    return solved and bool(reading.variables) and survives(vanishes)
 
 
 def _is_arithmetic(reading: Reading) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from derivations.algebra.affine import Affine
-from derivations.meaning.phrases import Figure, Integer, Phrase, Running, affine, free_letters
+from derivations.meaning.phrases import Figure, Integer, Phrase, Running, affine, free_letters, walk
 from derivations.meaning.problems import NotUnderstoodError
 
 Difference = tuple[Affine, Affine]
@@ -105,6 +105,7 @@ def fold(kind: str, items: Sequence[Phrase], gap: int) -> tuple[list[Phrase], Ru
     while fits(gap + 1 + after, count.plus(1 + after)):
         after += 1
     taken = free_letters(items[gap - 1]) | free_letters(items[gap])
+    taken |= {part.index for part in walk(items[gap]) if isinstance(part, Running)}
     index = next(letter for letter in "ijklrstuvabcdefgh" if letter not in taken)
     origin = next(
         (start for (start, _), step in zip(ends, steps, strict=True) if step == 1), Affine(1 + before)

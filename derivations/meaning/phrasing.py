@@ -12,6 +12,7 @@ from derivations.meaning.ellipses import fold, fold_whole
 from derivations.meaning.naming import is_word, labelled, named, spelled
 from derivations.meaning.phrases import (
     At,
+    Call,
     Figure,
     Group,
     Listed,
@@ -234,6 +235,8 @@ class _Phrasing(Rows):
         if opening in ("⌊", "⌈", "⟨"):
             raise NotUnderstoodError(f"`{opening}` is not checked")
         inner = self.phrase(body)
+        if not opening and isinstance(inner, Call):
+            return inner
         return Op("bars" if opening == "|" else "norm", (inner,)) if opening in ("|", "‖") else Group(inner)
 
     def _grid(self, rows: Sequence[Sequence[Node]]) -> Phrase:

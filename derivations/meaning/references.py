@@ -199,6 +199,9 @@ def _tabulated(context: Context, ref: Ref, definition: Definition) -> Term | Non
     subscripts = len(written.indices) + context.rank(written)
     if len(ref.indices) + context.rank(ref) != subscripts or definition in context.frame.expanding:
         return None
+    phrase = context.scope.book.usual(definition.forms[0])
+    if phrase and any(each.symbol.capital == written.symbol.capital for each in refs(phrase)):
+        return None  # It only names a part of the array, such as a column.
     letters = [index.symbol for index in written.indices[len(ref.indices) :]]
     if None in letters or len(set(letters)) < len(letters):
         context.doubt(Weight.SLIGHT, f"the separate definition of {written} is not used")

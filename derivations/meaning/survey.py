@@ -69,7 +69,6 @@ class Survey:
         self.probabilities = Timeline[Symbol, bool]()
         """The letters that are taken from 1, which the π of a circle hardly is."""
         self._sigmoids = Timeline[None, bool]()
-        self._members = Timeline[Symbol, bool]()
         self._symbols = Timeline[Symbol, bool]()
         self._arrays = Timeline[None, bool]()
         for statement, following in zip(statements, (*statements[1:], None), strict=False):
@@ -124,10 +123,6 @@ class Survey:
             if use.rank:
                 self._arrays.add(None, position, True)
 
-    def is_declared(self, ref: Ref, position: Position) -> bool:
-        """Whether the symbol is said to be any member of some space."""
-        return bool(self._members.nearby(ref.symbol, position))
-
     def occurs_before(self, symbol: Symbol, position: Position) -> bool:
         return any(
             there < position and not there.is_far(position)
@@ -181,8 +176,6 @@ class Survey:
         for sign, side in zip(statement.signs, statement.sides[1:], strict=True):
             if sign.text == "∈" and (layout := declarations.space(book, side)):
                 self._lay_out(names, layout, position)
-                for ref in names:
-                    self._members.add(ref.symbol, position, ref.symbol.is_plain and not statement.signs[1:])
             elif sign.text == "∼":
                 for ref in names:
                     self.random.add(ref.symbol, position, True)
