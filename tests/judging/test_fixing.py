@@ -38,6 +38,10 @@ def fix_towards(step, meant, ratio=None):
         ("y_i = y_i z", "y_i z_i"),
         (r"f = \sum_{j=0}^T \gamma^j", r"\sum_{j=0}^{T-1} \gamma^j"),
         (r"f = \sum_{i=2}^{n} v_i", r"\sum_{i=1}^{n} v_i"),
+        (r"f = \sum_{i=2}^n v_i", r"\sum_{i=1}^{n-1} v_i"),
+        ("f = v_i - v_{i+1}", "v_i - v_{i}"),
+        ("f = x_1^T w_1 + x_N^T w_{N}", "x_1^T w + x_N^T w"),
+        (r"X \vec{w} = x_1 w_1 + x_N w_N", r"x_1 \vec{w} + x_N \vec{w}"),
         ("(Xu)^T = X^T u^T", "u^T X^T"),
         ("b = X'y (X'X)^{-1}", "(X'X)^{-1} X' y"),
         ("f = A u - y", "A (u - y)"),
@@ -69,6 +73,10 @@ def test_the_fix_reads_as_the_author_would_write_it(step, meant):
 def test_a_constant_ratio_joins_the_coefficients(side, ratio, meant):
     fix = fix_towards(f"f = {side}", meant, ratio)
     assert (fix.latex, fix.side) == (meant, "right")
+
+
+def test_a_sum_of_figures_is_not_scaled():
+    assert fix_towards("f = 4 + 2", "6 + 3", Fraction(3, 2)) is None
 
 
 def test_the_fix_keeps_the_authors_macros():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
 
@@ -20,27 +20,28 @@ MAX_PER_SLIP = 80
 MAX_CHARACTERS = 100_000
 """All candidates together, so that a long side gets fewer."""
 
-# Each group is tried on the right side, then on the left, before the next group.
-_SLIPS: tuple[tuple[Slip, ...], ...] = (
-    (coefficients.signs, slips.variables_of_differentiation),
-    (
-        slips.transposes,
-        coefficients.term_factors,
-        slips.indices,
-        slips.limits,
-        slips.powers,
-        slips.orders,
-        slips.brackets,
-        coefficients.size_factors,
-        slips.inverses,
-        coefficients.numbers,
-        slips.extras,
-        slips.subscripts,
-        slips.symbols,
-        slips.missing_terms,
-        slips.missing_factors,
-    ),
+_LIKELIEST = (coefficients.signs, slips.variables_of_differentiation)
+_OTHERS = (
+    slips.transposes,
+    slips.stray_subscripts,
+    coefficients.term_factors,
+    slips.indices,
+    slips.limits,
+    slips.powers,
+    slips.orders,
+    slips.brackets,
+    slips.shifts,
+    slips.extras,
+    coefficients.size_factors,
+    slips.inverses,
+    coefficients.numbers,
+    slips.subscripts,
+    slips.symbols,
+    slips.missing_terms,
+    slips.missing_factors,
 )
+_RESHAPING = (slips.stray_subscripts, slips.brackets, slips.transposes, slips.orders, slips.subscripts)
+_RESHAPING_RARELY = (slips.variables_of_differentiation, slips.extras, slips.symbols, slips.missing_factors)
 
 
 def find_fix(
@@ -50,15 +51,19 @@ def find_fix(
     holds: Callable[[Node, Node], Verdict | None],
     ratio: Fraction | None = None,
     left_formula: Formula | None = None,
+    *,
+    misshapen: bool = False,
 ) -> Fix | None:
     """The likeliest edit for which `holds(left, right)` gives a verdict.
 
     `ratio` is left / right where that is a constant. `left_formula` is for a chain that goes on from an
-    earlier formula: that left side is then only drawn on, never edited.
+    earlier formula: that left side is then only drawn on, never edited. Where the step is `misshapen`, only
+    edits that can change a shape are tried.
     """
     sides = {"left": left, "right": right}
     tried, characters = {("left", left), ("right", right)}, 0
-    for name, description, latex in _candidates(formula, left, right, ratio, left_formula):
+    groups = (_RESHAPING, _RESHAPING_RARELY) if misshapen else (_LIKELIEST, _OTHERS)
+    for name, description, latex in _candidates(_passages(formula, left, right, left_formula), groups, ratio):
         characters += len(latex)
         if len(tried) > MAX_CANDIDATES or characters > MAX_CHARACTERS:
             break
@@ -71,14 +76,19 @@ def find_fix(
     return None
 
 
-def _candidates(
-    formula: Formula, left: Node, right: Node, ratio: Fraction | None, left_formula: Formula | None
-) -> Iterator[tuple[str, str, str]]:
+def _passages(formula: Formula, left: Node, right: Node, left_formula: Formula | None) -> dict[str, Passage]:
     is_elsewhere = left_formula is not None and left_formula.source is not formula.source
     passages = {"right": Passage(formula, right, right if is_elsewhere else left)}
-    if left_formula in (None, formula):
+    if left_formula is None or left_formula is formula:
         passages["left"] = Passage(formula, left, right)
-    plan = [(name, slip) for group in _SLIPS for name in passages for slip in group]
+    return passages
+
+
+def _candidates(
+    passages: dict[str, Passage], groups: Iterable[Sequence[Slip]], ratio: Fraction | None
+) -> Iterator[tuple[str, str, str]]:
+    """Each group of slips is tried on the right side, then on the left, before the next group."""
+    plan = [(name, slip) for group in groups for name in passages for slip in group]
     if ratio:
         plan.insert(0, ("right", lambda passage: coefficients.whole_factor(passage, ratio)))
     for name, slip in plan:

@@ -58,7 +58,14 @@ def signs(passage: Passage) -> Iterator[Edit]:
             description = f"change the sign of {brief(passage, node)}"
             yield Edit(description, [passage.replacing(site, f"-{passage[node]}")])
 
-    return each_and_all((site for site in passage.sites if not site.is_index), flips)
+    sites = [site for site in passage.sites if not site.is_index]
+    # A sign that is written is likelier to be wrong than one that is not.
+    yield from each_and_all((site for site in sites if _has_sign(site.node)), flips)
+    yield from each_and_all((site for site in sites if not _has_sign(site.node)), flips)
+
+
+def _has_sign(node: Node) -> bool:
+    return isinstance(node, Terms) or (isinstance(node, Signed) and bool(node.sign))
 
 
 # Constant factors
@@ -117,7 +124,11 @@ def whole_factor(passage: Passage, ratio: Fraction) -> Iterator[Edit]:
     if ratio < 0:
         replacements = [*(_flipped(passage, site, term) for term in terms), *replacements]
     is_figure = len(terms) == 1 and isinstance(factors_of(terms[0].body)[0], Numeral)
-    is_plain = max(abs(ratio.numerator), ratio.denominator) <= 100
+    # Any two figures have a ratio, so a sum of figures is not scaled.
+    has_symbols = any(is_symbol(site.node) for site in passage.sites)
+    is_plain = ratio == -1 or (
+        max(abs(ratio.numerator), ratio.denominator) <= 16 and (has_symbols or len(terms) == 1)
+    )
     description = "change the overall sign" if ratio == -1 else f"multiply by {ratio}"
     if is_plain or is_figure:
         is_number = isinstance(terms[0].body, Numeral) and is_figure
@@ -142,7 +153,7 @@ def size_factors(passage: Passage) -> Iterator[Edit]:
             term, node = brief(passage, site.node), site.node
             if node == Numeral("1"):
                 yield substitution(passage, site, size)
-            elif not isinstance(site.holder, Ratio):
+            elif not isinstance(site.holder, Ratio) and term != f"`{size}`":
                 first = factors_of(node)[0]
                 place = end_of(first) if isinstance(first, Numeral) else start_of(first)
                 yield Edit(f"multiply {term} by `{size}`", [(place, f"{size} ")])

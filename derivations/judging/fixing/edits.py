@@ -40,7 +40,7 @@ def each_and_all(sites: Iterable[Site], edits: Callable[[Site], Iterable[Edit]])
 
 def brief(passage: Passage, node: Node) -> str:
     latex = " ".join(passage[node].split())
-    return f"`{latex}`" if len(latex) <= 40 else f"`{latex[:32]} ...`"
+    return f"`{latex}`" if len(latex) <= 48 else f"`{latex[:40].rpartition(' ')[0] or latex[:40]} ...`"
 
 
 def substitution(passage: Passage, site: Site, latex: str, what: str = "") -> Edit:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
@@ -158,6 +159,37 @@ def subscripts(passage: Passage) -> Iterator[Edit]:
     yield from each_and_all(passage.factors, toggles)
 
 
+def stray_subscripts(passage: Passage) -> Iterator[Edit]:
+    """`w_1, ..., w_N` where each should be the one `w`."""
+    by_letter: defaultdict[Name, list[tuple[Site, Node]]] = defaultdict(list)
+    for site in passage.factors:
+        match site.node:
+            case Script(Name() as letter, Node() as below):
+                by_letter[letter].append((site, below))
+    wholes = [(node, latex) for node, latex in _symbols(passage).items() if isinstance(node, Name)]
+    for letter, uses in by_letter.items():
+        for whole, latex in wholes:
+            if whole.text == letter.text and whole != letter:
+                replacements = [passage.replacing(site, latex) for site, _ in uses]
+                yield Edit(f"write `{latex}` for each `{letter.text}` with a subscript", replacements)
+        if len(uses) > 1:
+            removals = [passage.removing_script(below) for _, below in uses]
+            yield Edit(f"drop every subscript of `{letter.text}`", removals)
+
+
+def shifts(passage: Passage) -> Iterator[Edit]:
+    """A sum whose range, or one of whose subscripts, is shifted by one."""
+    for site in passage.sites:
+        match site.node:
+            case Script(_, Comparison((_, lower)), Node() as upper) if is_sum(site.node):
+                for low, high in zip(_one_off(passage, lower), _one_off(passage, upper), strict=True):
+                    limits = [(lower.span, low), passage.replacing(Site(upper, site), high)]
+                    yield Edit(f"sum from `{low}` to `{high}`", limits)
+            case Script(_, Name() | Terms() as index) if is_factor(site):
+                for latex in _one_off(passage, index):
+                    yield substitution(passage, Site(index, site), latex, "the index ")
+
+
 def limits(passage: Passage) -> Iterator[Edit]:
     for site in passage.sites:
         holder = site.holder
@@ -170,12 +202,13 @@ def limits(passage: Passage) -> Iterator[Edit]:
 
 
 def _one_off(passage: Passage, node: Node) -> list[str]:
+    """One less and one more."""
     match node:
         case Numeral(text) if text.isdigit():
             return [str(int(text) - 1), str(int(text) + 1)]
         case Terms((*_, before, Signed(sign, Numeral("1")))):
             rest = passage.source[Span(node.span.start, before.span.end)]
-            return [rest, f"{rest}{sign}2"]
+            return [f"{rest}-2", rest] if sign == "-" else [rest, f"{rest}+2"]
     return [f"{passage[node]}-1", f"{passage[node]}+1"]
 
 
