@@ -20,10 +20,9 @@ MAX_PER_SLIP = 80
 MAX_CHARACTERS = 100_000
 """All candidates together, so that a long side gets fewer."""
 
-_LIKELIEST = (coefficients.signs, slips.variables_of_differentiation)
+_LIKELIEST = (coefficients.signs, slips.variables_of_differentiation, slips.stray_subscripts)
 _OTHERS = (
     slips.transposes,
-    slips.stray_subscripts,
     coefficients.term_factors,
     slips.indices,
     slips.limits,
