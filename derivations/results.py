@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -119,7 +119,7 @@ class Step:
     relation: str = "="
     right: str = ""
     place: Place = Place()
-    excerpt: Excerpt | None = None
+    excerpt: Excerpt | None = field(default=None, repr=False)
 
     @property
     def line(self) -> int:
@@ -155,7 +155,7 @@ class Note:
     kind: Kind
     message: str
     place: Place = Place()
-    excerpt: Excerpt | None = None
+    excerpt: Excerpt | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import os
 import signal
 from collections.abc import Callable, Generator, Sequence
+from threading import Thread
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -36,7 +37,7 @@ def _pooled(
 
     lost = dict.fromkeys(items)
     others = active_children()
-    with ProcessPoolExecutor(workers, initializer=_leave_interrupts_to_parent) as pool:
+    with ProcessPoolExecutor(workers, initializer=_follow_parent) as pool:
         try:
             futures = {pool.submit(function, item): item for item in items}
             for future in as_completed(futures):
@@ -52,5 +53,14 @@ def _pooled(
     return list(lost)
 
 
-def _leave_interrupts_to_parent() -> None:
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it however it ends."""
+    from multiprocessing import parent_process
+
+    def watch() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=watch, daemon=True).start()

@@ -28,6 +28,8 @@ _REWRITES = [
         r"\\begin\{(\w?matrix|cases)(?:\*\}(?:\[\w\])?|\})": r"{\\begin{\1}{}",
         r"\\end\{(\w?matrix|cases)\*?\}": r"\\end{\1}}",
         r"@\{\}": "",
+        # Definitions are left only where the reader gave up on them, and latex2mathml has no such limit.
+        r"\\(def|newcommand|newenvironment|DeclareMathOperator)(?![a-zA-Z])": r"\\text{\1}",
         r"\\(?:eqref|ref)\s*\{(?:\w+:)?([^{}]*)\}": r"\\text{(\1)}",
         r"\\tag(?![a-zA-Z])": r"\\qquad\\tag",
         r"\\mathbbm|\\mathds": r"\\mathbb",
@@ -115,7 +117,7 @@ def _repair_script(script: Element) -> None:
     end = -2 if script.tag == "msubsup" else -1
     base = script[:end]
     if len(base) > 1 or base[0].get("minsize"):
-        # The brackets of `\binom` come loose, and a browser misplaces a large bracket that is a base by itself.
+        # The brackets of `\binom` come loose, and a browser misplaces a large one that is a base.
         script[:end] = [_row(*base, Element("mi"))]
     elif base[0].text in _TAKE_LIMITS:
         script.tag, base[0].tag = _LIMITS[script.tag], "mo"

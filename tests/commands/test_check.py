@@ -166,7 +166,10 @@ def test_a_closed_pipe_ends_the_run_quietly(output_format):
     assert (done.returncode, done.stderr) == (141, b"")
 
 
-def test_ctrl_c_during_the_progress_bar_ends_the_run_and_its_workers():
+@pytest.mark.parametrize(
+    ("kill", "sent", "status"), [(os.killpg, signal.SIGINT, 130), (os.kill, signal.SIGKILL, -9)]
+)
+def test_a_run_with_a_progress_bar_ends_with_all_its_workers(kill, sent, status):
     write(
         {
             f"{n}.md": "".join(f"$$(a+{k})^2 = a^2 + {2 * k}a + {k * k}$$\n" for k in range(50))
@@ -179,12 +182,12 @@ def test_ctrl_c_during_the_progress_bar_ends_the_run_and_its_workers():
     with subprocess.Popen(arguments, stderr=terminal, env=environment, start_new_session=True) as process:
         os.close(terminal)
         shown = b""
-        while b" 2/300" not in shown:
+        while b"2/300" not in shown:
             shown += os.read(screen, 4096)
-        os.killpg(process.pid, signal.SIGINT)
+        kill(process.pid, sent)
         with suppress(OSError):  # the terminal closes with the last process that holds it
             while chunk := os.read(screen, 4096):
                 shown += chunk
     os.close(screen)
-    assert process.returncode == 130
+    assert process.returncode == status
     assert b"Traceback" not in shown
