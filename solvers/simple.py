@@ -40,9 +40,11 @@ def hessian(a: float, b: float, x: engine.Data, y: engine.Data) -> engine.Array:
 def closed_form(x: engine.Data, y: engine.Data) -> tuple[float, float]:
     """The a, b at which the gradient vanishes, straight from the derived formula."""
     x, y = engine.shaped("x[N], y[N]", x, y)
-    x_minus_mean_x = x - np.mean(x)
-    a = float(x_minus_mean_x @ (y - np.mean(y)) / (x_minus_mean_x @ x_minus_mean_x))
-    b = float(np.mean(y) - a * np.mean(x))
+    mean_x = np.mean(x)
+    x_minus_mean_x = x - mean_x
+    mean_y = np.mean(y)
+    a = float(x_minus_mean_x @ (y - mean_y) / (x_minus_mean_x @ x_minus_mean_x))
+    b = float(mean_y - a * mean_x)
     return a, b
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from solvers._core.loss import Array
 from solvers.errors import ConvergenceError
 
-_MOST_STEPS = 300
+_MOST_STEPS, _MOST_ESCAPES = 300, 10
 # An eigenvalue of the Hessian with unit diagonal is rounding noise below this share of the largest.
 _LEVEL = 1e-14
 # A step this short, relative to the point, leaves an error of its square; stalled steps are rounding noise.
@@ -50,7 +50,7 @@ def polish(
     names: Sequence[str],
 ) -> tuple[Array, bool]:
     """The minimum, and whether it is isolated. The search began at `origin`; `names` label the entries."""
-    value, previous = loss(point), np.inf
+    value, previous, escapes = loss(point), np.inf, 0
     for _ in range(_MOST_STEPS):
         model = _model(gradient(point), hessian(point), names)
         step = model.step
@@ -63,7 +63,8 @@ def polish(
             if moved is None:
                 _require_bounded(loss, point, origin, model, names)
                 return point, not model.is_level.any()
-        elif moved is None:
+            step, escapes = moved[0] - point, escapes + 1
+        if moved is None or escapes > _MOST_ESCAPES:
             break
         (point, value), previous = moved, length
     raise _failure(f"the loss is {value:.6g} and has not settled along", step * model.scale, names)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -92,7 +93,7 @@ class Emitter:
         if expr.is_Rational:
             return Code(f"({expr if max(abs(expr.p), expr.q) < 10**6 else float(expr)})")
         if expr.is_Add:
-            return self._sum(expr)
+            return self._written_out(expr) or self._sum(expr)
         if expr.is_Mul or (expr.is_Pow and expr.exp.is_Number and expr.exp < 0):
             number, rest = expr.as_coeff_Mul()
             return self._product(number, list(Mul.make_args(rest)))
@@ -125,6 +126,21 @@ class Emitter:
             raise self.vocabulary.refusal("it inverts, or takes the determinant of, a matrix for each index")
         return self.array(body, (column, row) if transposed else (row, column))
 
+    def _written_out(self, expr: Expr) -> Code | None:
+        """A small matrix that was given entry by entry."""
+        axes = tuple(sorted(free_indices(expr), key=str))
+        picks = any(side.is_Integer for delta in expr.atoms(sympy.KroneckerDelta) for side in delta.args)
+        if not (axes and picks and all(axis.size.is_Integer for axis in axes)):
+            return None
+
+        def nested(entry: Expr, rest: Axes) -> str:
+            if not rest:
+                return self.code(entry).text
+            entries = (entry.xreplace({rest[0]: sympy.Integer(k + 1)}) for k in range(rest[0].size))
+            return f"[{', '.join(nested(each, rest[1:]) for each in entries)}]"
+
+        return Code(f"np.array({nested(expr, axes)}, dtype=float)", axes)
+
     def _sum(self, expr: Expr) -> Code:
         content, bracket = without_content(expr)
         if content != 1 or self._is_reversed(expr):
@@ -133,7 +149,9 @@ class Emitter:
             (_is_negative(term), self.code(-term if _is_negative(term) else term)) for term in expr.args
         ]
         # What log1p adds is small, and would be rounded away before the large terms cancel.
-        signed.sort(key=lambda pair: (pair[1].text.startswith("(np.log1p"), pair[0], pair[1].text.lstrip("(")))
+        signed.sort(
+            key=lambda pair: (pair[1].text.startswith("(np.log1p"), pair[0], pair[1].text.lstrip("("))
+        )
         template = "".join(" - {}" if negative else " + {}" for negative, _ in signed).lstrip(" +")
         return _combined(template, *(part for _, part in signed))
 
@@ -143,10 +161,14 @@ class Emitter:
 
     def _product(self, number: Expr, factors: list[Expr]) -> Code:
         for position, factor in enumerate(factors):
-            if factor.is_Add:
-                content, bracket = without_content(factor)
+            base, exponent = factor.as_base_exp()
+            if base.is_Add and exponent.is_Integer:
+                content, bracket = without_content(base)
                 sign = -1 if self._is_reversed(bracket) else 1
-                number, factors[position] = number * content * sign, sign * bracket
+                number, factors[position] = (
+                    number * (content * sign) ** exponent,
+                    (sign * bracket) ** exponent,
+                )
             elif isinstance(factor, Total) and self._is_reversed(factor.opened()[0]):
                 number, factors[position] = -number, Total(-factor.args[0], factor.args[1])
         factors += [abs(part) for part in (sympy.Integer(number.p), sympy.S.One / number.q) if abs(part) != 1]
@@ -172,7 +194,9 @@ class Emitter:
     def _delta(self, left: Expr, right: Expr) -> Code:
         if isinstance(left, Index) and isinstance(right, Index) and left.size == right.size:
             return Code(f"np.eye({left.size})", (left, right))
-        return _combined("np.where({} == {}, 1.0, 0.0)", self.code(left), self.code(right))
+        return _combined(
+            "np.where({} == {}, 1.0, 0.0)", *sorted(map(self.code, (left, right)), key=_order)[::-1]
+        )
 
     def _taken(
         self, text: str, subscripts: Sequence[Expr], first: Sequence[int], shape: Sequence[Expr]
@@ -199,7 +223,11 @@ class Emitter:
                 solved := self._solved(inverse, self.code(other), index)
             ):
                 return solved
-        parts = sorted(map(self.code, halves), key=_place_in_product)
+        parts = sorted(
+            map(self.code, sorted(halves, key=self.vocabulary.varies)), key=lambda part: -len(part.axes)
+        )
+        if len({axis.size for part in parts for axis in part.axes if axis != index}) == 1:
+            parts.sort(key=lambda part: (-len(part.axes), min(axis.number for axis in part.axes)))
         if len(parts) == 1 or set(parts[0].axes) & set(parts[1].axes) != {index}:
             return _reduced("np.sum", self.code(body), index)
         left, right = parts[::-1] if parts[1].axes[1:] == (index,) != parts[0].axes[1:] else parts
@@ -214,11 +242,14 @@ class Emitter:
         row, column = inverse.args[3:]
         kept = row if column == index else column
         rest = tuple(axis for axis in other.axes if axis != index)
-        whole = isinstance(kept, Index) and kept.size == index.size == inverse.args[1].size
-        if not whole or index not in (row, column) or kept in other.axes or len(rest) > 1:
+        size = inverse.args[1].size
+        if index.size != size or index not in (row, column) or index in free_indices(kept) or len(rest) > 1:
             return None
         matrix = self._matrix(inverse, transposed=row == index)
-        return Code(f"engine.solve({matrix}, {other.along((index, *rest))})", (kept, *rest))
+        solution = f"engine.solve({matrix}, {other.along((index, *rest))})"
+        return self._taken(
+            solution, (kept, *rest), (1,) * (1 + len(rest)), (size, *(axis.size for axis in rest))
+        )
 
 
 def _in_two(factors: Sequence[Expr]) -> list[Expr]:
@@ -238,12 +269,14 @@ def _in_two(factors: Sequence[Expr]) -> list[Expr]:
     )
 
 
-def _place_in_product(part: Code) -> tuple[int, int, str]:
-    return -len(part.axes), min(axis.number for axis in part.axes), part.text.lstrip("(")
-
-
 def _reduced(function: str, summand: Code, index: Index) -> Code:
     rest = tuple(axis for axis in summand.axes if axis != index)
+    if (
+        not rest
+        and (inner := re.fullmatch(r"np\.sum\((.*), axis=\d\)", summand.text))
+        and function == "np.sum"
+    ):
+        return Code(f"np.sum({inner[1]})")
     return Code(f"{function}({summand.text}{f', axis={summand.axes.index(index)}' if rest else ''})", rest)
 
 

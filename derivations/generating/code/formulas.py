@@ -118,7 +118,7 @@ class Formulas:
         rate = tidy(slope.diff(response))
         if rate == 0 or rate.has(response):
             return None
-        mean = tidy(avoid_overflow(-tidy(slope.xreplace({response: 0})) / rate))
+        mean = avoid_cancellation(tidy(avoid_overflow(-tidy(slope.xreplace({response: 0})) / rate)))
         if mean == SCORE or mean.free_symbols != {SCORE}:
             return None
         self.prover.require("the predicted mean", as_term(0), slope.xreplace({response: mean}))

@@ -86,7 +86,12 @@ class Total(Binder):
                 inner, other = factor.opened(*inside)
                 return outside * cls.over(cls.over(Mul(inner, *rest), index), other)
         contents, bare = zip(*map(without_content, inside), strict=True)
-        return Mul(*contents, outside, super().over(Mul(*bare), index))
+        return Mul(*contents, outside, cls.whole(Mul(*bare), index))
+
+    @classmethod
+    def whole(cls, body: Expr, index: Index) -> Expr:
+        """The sum just as it is given."""
+        return super().over(body, index)
 
     def _eval_derivative(self, variable: Expr) -> Expr:
         body, index = self.opened(variable)
@@ -164,7 +169,7 @@ def rewrite(expr: Expr, rule: Callable[[Expr], Expr]) -> Expr:
             return part
         if isinstance(part, Binder):
             body, *indices = part.opened()
-            return rule(part.over(visit(body), *indices))
+            return rule(part if visit(body) == body else part.over(visit(body), *indices))
         arguments = tuple(map(visit, part.args))
         return rule(part if arguments == part.args else part.func(*arguments))
 

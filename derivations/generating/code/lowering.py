@@ -8,7 +8,7 @@ import sympy
 from sympy import Add, KroneckerDelta, Mul
 
 from derivations.algebra import terms
-from derivations.algebra.affine import Affine
+from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.functions import FUNCTIONS
 from derivations.algebra.printing import plain
 from derivations.algebra.terms import Term
@@ -35,7 +35,16 @@ class Product(Binder):
 
 def lower(term: Term, vocabulary: Vocabulary, *at: Expr) -> Expr:
     """The entry of `term` at a row and a column; those left out are 1."""
-    return _Scope(vocabulary).entry(term, *at)
+    scope = _Scope(vocabulary)
+    match term:
+        case terms.Entry(terms.Multiply((terms.Inverse() as inverse, right)), row) if (
+            right.shape.columns == ONE
+        ):
+            # One unknown of a small system. Written out term by term, it would need the inverse itself.
+            index = scope.fresh(right.shape.rows)
+            weight = scope.whole_matrix_entry(inverse, scope.integer(row), index)
+            return Total.whole(weight * scope.entry(right, index), index)
+    return scope.entry(term, *at)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Computing each repeated part of some Python expressions once, under a name that says what it is."""
+"""Computing each repeated part of some Python statements once, under a name that says what it is."""
 
 from __future__ import annotations
 
@@ -15,18 +15,23 @@ _LONGEST_NAME = 22
 
 
 def share(text: str, scope: Collection[str], arrays: Collection[str], known: Mapping[str, str]) -> list[str]:
-    """Assignments, then what is left of the expression `text`.
+    """The statements in `text`, each after the assignments of the shared parts that it is first to use.
 
     `scope` holds the names in use and `arrays` those with axes. Code that is a key of `known` gets that name.
     """
-    tree = ast.parse(text, mode="eval").body
+    tree = ast.parse(text)
     sharer = _Sharer(tree, set(scope), set(arrays), known)
-    result = _text(sharer.visit(tree))
-    return [*sharer.lines, result]
+    for statement in tree.body:
+        assert isinstance(statement, ast.Assign | ast.Return)
+        assert statement.value
+        head = "return" if isinstance(statement, ast.Return) else f"{ast.unparse(statement.targets[0])} ="
+        value = _text(sharer.visit(statement.value))
+        sharer.lines.append(f"{head} {value}")
+    return sharer.lines
 
 
 class _Sharer(ast.NodeTransformer):
-    def __init__(self, tree: ast.expr, scope: set[str], arrays: set[str], known: Mapping[str, str]) -> None:
+    def __init__(self, tree: ast.AST, scope: set[str], arrays: set[str], known: Mapping[str, str]) -> None:
         self.scope, self.arrays, self.symbols = scope, arrays, frozenset(scope)
         self.numbers: dict[tuple[object, ...], int] = {}
         self.kinds: dict[ast.AST, int] = {}
@@ -70,8 +75,10 @@ class _Sharer(ast.NodeTransformer):
     def _is_worth_a_name(self, node: ast.BinOp | ast.Call, kind: int) -> bool:
         if self.uses[kind] == 1 or not self.arrays.intersection(_names(node)):
             return False
-        scaling = isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.Div | ast.Pow)
-        return not scaling or sum(isinstance(part, ast.BinOp) for part in ast.walk(node)) > 3
+        # A short product of plain names reads better as it is.
+        operations = [part for part in ast.walk(node) if isinstance(part, ast.BinOp | ast.Call)]
+        kinds = {type(getattr(operation, "op", None)) for operation in operations}
+        return len(operations) > 3 or not kinds <= {ast.Mult, ast.Div, ast.Pow}
 
     def _name(self, node: ast.BinOp | ast.Call, symbols: list[str]) -> str:
         """The expression in words if that is short; else its kind, and the note's symbols in it."""
@@ -110,6 +117,8 @@ def _words(node: ast.AST) -> Iterator[str]:
             yield from ("softplus" if function == "logaddexp" else "sigmoid", *_words(argument))
         case ast.Call(ast.Attribute(_, function), [argument, *_]):
             yield from (function, *_words(argument))
+        case ast.List():
+            yield "table"
         case ast.UnaryOp(_, inner):
             yield from ("neg", *_words(inner))
         case ast.Attribute(inner) | ast.Subscript(inner):

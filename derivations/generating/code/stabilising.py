@@ -20,7 +20,7 @@ from derivations.generating.code.functions import (
     sigmoid,
     softplus,
 )
-from derivations.generating.code.indexed import Expr, LogSumExp, Total, rewrite
+from derivations.generating.code.indexed import Expr, LogSumExp, Total, free_indices, rewrite
 from derivations.generating.code.lowering import Product
 from derivations.generating.code.signs import is_positive, keeps_domain
 
@@ -129,7 +129,9 @@ def _merge_exponentials(product: Expr) -> Expr:
     sigmoids = [
         f for f in product.args if isinstance(f.as_base_exp()[0], sigmoid) and f.as_base_exp()[1].is_positive
     ]
-    if not powers or len(powers + sigmoids) == 1:
+    reaches = list(map(free_indices, powers + sigmoids))
+    # Two factors over different indices would become one much larger array.
+    if not powers or len(reaches) == 1 or frozenset().union(*reaches) not in reaches:
         return product
     rest = (factor for factor in product.args if factor not in powers + sigmoids)
     return Mul(_exp_of(Add(*map(_log_of, powers + sigmoids))), *rest)

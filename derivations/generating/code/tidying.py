@@ -9,12 +9,12 @@ import sympy
 from sympy import Add, Mul
 
 from derivations.generating.code.functions import sigmoid, softplus
-from derivations.generating.code.indexed import Expr, Total, free_indices, rewrite
+from derivations.generating.code.indexed import Expr, Total, free_indices, rewrite, without_content
 
 
 def tidy(expr: Expr) -> Expr:
     """Take common factors out of sums, wherever that leaves less to compute."""
-    return rewrite(expr, lambda part: _gathered(part) if part.is_Add else part)
+    return rewrite(_with_one_sign(expr), lambda part: _gathered(part) if part.is_Add else part)
 
 
 def with_one_softplus(expr: Expr) -> Expr:
@@ -24,10 +24,29 @@ def with_one_softplus(expr: Expr) -> Expr:
     return tidy(expr.xreplace(mirrored))
 
 
+def _with_one_sign(expr: Expr) -> Expr:
+    """SymPy does not see that the factors a - b and 2b - 2a are alike."""
+    seen = set()
+
+    def turned(factor: Expr) -> Expr:
+        base, exponent = factor.as_base_exp()
+        if not (base.is_Add and exponent.is_Integer):
+            return factor
+        content, bracket = without_content(base)
+        if -bracket in seen:
+            content, bracket = -content, -bracket
+        seen.add(bracket)
+        return factor if content == 1 else Mul(content**exponent, bracket**exponent, evaluate=False)
+
+    return rewrite(
+        expr, lambda part: Mul(*map(turned, Mul.make_args(part))) if part.is_Mul or part.is_Pow else part
+    )
+
+
 @lru_cache(maxsize=1 << 12)
 def _cost(expr: Expr) -> int:
-    if expr.is_Atom or expr.is_Indexed:
-        return 1
+    if expr.is_Atom:
+        return 1 + len(free_indices(expr))
     return (4 if expr.is_Function else 1) + sum(map(_cost, expr.args))
 
 

@@ -58,15 +58,16 @@ class Writer:
     def closed_form(self, solutions: Mapping[str, Term]) -> str:
         """Each parameter is assigned in turn, since later ones may use earlier ones."""
         solved = self.formulas.closed_form(solutions)
-        lines: list[str] = []
-        for name, formula in solved.items():
-            *shared, value = self._share(self.result([formula])[0], taken=[line.split()[0] for line in lines])
-            lines += [*shared, f"{name} = {value}"]
         names = [array.name for array in self.signature.parameters]
-        returns = self.result([solved[name] for name in names])[1]
+        code, returns = self.result([solved[name] for name in names])
+        assignments = [f"{name} = {self.result([formula])[0]}" for name, formula in solved.items()]
+        lines = (
+            self._share(*assignments, f"return {', '.join(names)}")
+            if len(names) > 1
+            else self.returning(code)
+        )
         about = f"The {', '.join(names)} at which the gradient vanishes, straight from the derived formula."
-        result = ", ".join(names) if len(names) > 1 else lines.pop().partition(" = ")[2]
-        return self._checked("closed_form", about, [], returns, [*lines, f"return {result}"])
+        return self._checked("closed_form", about, [], returns, lines)
 
     def array(self, formula: Formula) -> str:
         return self.emitter.array(*formula)
@@ -94,13 +95,12 @@ class Writer:
         return [*(f"{name} = {how}" for name, how in sizes.items() if name not in but), *lines]
 
     def returning(self, code: str) -> list[str]:
-        *lines, result = self._share(code)
-        return [*lines, f"return {result}"]
+        return self._share(f"return {code}")
 
-    def _share(self, code: str, taken: Sequence[str] = ()) -> list[str]:
-        arrays = self.vocabulary.arrays.values()
-        scope = [*self.vocabulary.arrays, *map(str, self.vocabulary.sizes.values()), *taken]
-        return share(code, scope, ["score", *(array.name for array in arrays if array.shape)], self._known)
+    def _share(self, *statements: str) -> list[str]:
+        scope = [*self.vocabulary.arrays, *map(str, self.vocabulary.sizes.values())]
+        arrays = ["score", *(array.name for array in self.vocabulary.arrays.values() if array.shape)]
+        return share("\n".join(statements), scope, arrays, self._known)
 
     @cached_property
     def _known(self) -> dict[str, str]:
