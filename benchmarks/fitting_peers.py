@@ -1,4 +1,4 @@
-"""Other libraries' ways to make the same fits. Each takes (X, y, tolerance) and returns the intercept, then slopes."""
+"""The same fits by other libraries. Each takes (X, y, tolerance) and returns the intercept, then slopes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -53,7 +53,10 @@ def _expression(function: Callable[..., Any], **options: Any) -> Peer:
             _FRAMES[id(X)] = X, polars.DataFrame(np.asarray(X)).with_columns(y=np.asarray(y))
         frame = _FRAMES[id(X)][1]
         call = function(*frame.columns[:-1], target="y", add_bias=True, tol=tolerance, **options)
-        values = frame.select(call).item().to_list()
+        found = frame.select(call).item()
+        if found is None:
+            raise ValueError("polars-ds takes the matrix for singular")
+        values = found.to_list()
         return [values[-1], *values[:-1]]
 
     return fit

@@ -51,8 +51,8 @@ def fit(
 ) -> Fit:
     """Minimise `loss`. `data` holds the design matrix, then the arrays of its row functions, by name.
 
-    The intercept is not penalised. `weights` multiply the rows' terms. `start` has one value a column, with or
-    without the intercept's before them.
+    The intercept is not penalised. `weights` multiply the rows' terms. `start` has one value a column, with
+    or without the intercept's before them.
     """
     settings = _settings(loss, hyperparameters) if hyperparameters else {}
     rows: Rows
@@ -79,7 +79,7 @@ def fit(
 
 @np.errstate(all="ignore")
 def _minimum(problem: Problem, start: Array | None = None) -> Solution:
-    if problem.rows.width > 2 * problem.rows.count and (solution := wide.solve(problem, _minimum)):
+    if problem.rows.width > problem.rows.count and (solution := wide.solve(problem, _minimum)):
         return solution
     if problem.loss.quadratic:
         return least_squares.solve(problem) or trust_region.solve(problem, start)

@@ -16,7 +16,7 @@ try:
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
     raise MissingExtraError(
-        "solvers.estimators needs scikit-learn 1.6 or later: pip install 'derivations[sklearn]'"
+        "solvers.estimators needs scikit-learn 1.7 or later: pip install 'derivations[sklearn]'"
     ) from error
 
 __all__ = ["LinearRegression", "LogisticRegression", "PoissonRegressor", "Ridge"]

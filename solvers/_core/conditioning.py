@@ -103,18 +103,20 @@ def _gram(block: Block, basis: Basis, curvature: Curvature | None) -> Array:
 
 
 def _triangle(block: Block, basis: Basis, curvature: Curvature | None) -> Array:
-    return np.linalg.qr(basis.packed(block[0]) * np.sqrt(_weights(block, curvature))[:, None], mode="r")
+    Z = basis.packed(block[0])
+    Z *= np.sqrt(_weights(block, curvature))[:, None]
+    return np.asarray(np.linalg.qr(Z, mode="r"))
 
 
 def _stacked(upper: Array, lower: Array) -> Array:
-    return np.linalg.qr(np.vstack([upper, lower]), mode="r")
+    return np.asarray(np.linalg.qr(np.vstack([upper, lower]), mode="r"))
 
 
 def whiten(problem: Problem, curvature: Curvature | None = None) -> Basis:
     """The basis in which Zᵀ diag(weights) Z, plus the penalty's Hessian, is the identity, and |Z| ≤ 1."""
     survey = problem.rows.reduce(_survey, curvature, merge=Survey.merge)
     penalty = problem.penalty_curvature()
-    _require_rows(problem, survey.rows, penalty)
+    require_rows(problem, survey.rows)
     basis = _standardised(problem, survey, penalty)
     root = _penalty_root(penalty) @ basis.slopes(np.eye(problem.size))
     gram = problem.rows.reduce(_gram, basis, curvature, merge=np.add) + root.T @ root
@@ -163,15 +165,16 @@ def _noise(basis: Basis, survey: Survey, lengths: Array) -> Array:
     return np.where(noise > 0, noise, 1.0)
 
 
-def _require_rows(problem: Problem, count: int, penalty: Array) -> None:
+def require_rows(problem: Problem, count: int) -> None:
+    penalty = problem.penalty_curvature()
     needed = problem.size - (
         np.count_nonzero(penalty > 0) if penalty.ndim == 1 else len(_penalty_root(penalty))
     )
     if count < max(needed, 1):
         keys = problem.keys(range(problem.rows.width))
         raise TooFewRowsError(
-            f"{count} row{'s' * (count != 1)} with weight cannot determine the {problem.size} coefficients of "
-            f"{problem.describe(keys, problem.intercept)}: add rows, drop columns, or fit with a penalty",
+            f"{count} row{'s' * (count != 1)} with weight cannot determine the {problem.size} coefficients "
+            f"of {problem.describe(keys, problem.intercept)}: add rows, drop columns, or fit with a penalty",
             keys,
         )
 
@@ -192,6 +195,7 @@ def _require_independent(problem: Problem, basis: Basis, triangle: Array, noise:
     else:
         terms = null / noise * involved * (_offsets(basis) - np.eye(1, problem.size))
         with_intercept = problem.intercept and bool(abs(terms.sum(axis=1)).max() > 1e-6 * abs(terms).max())
-        cause = f"{problem.describe(keys, with_intercept)} are linearly dependent: drop {len(null)} of the columns"
+        named = problem.describe(keys, with_intercept)
+        cause = f"{named} are linearly dependent: drop {len(null)} of the columns"
     remedy = "a larger penalty" if problem.penalty_curvature().any() else "a penalty"
     raise DependentColumnsError(f"{cause}, or fit with {remedy}", keys)

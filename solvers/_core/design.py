@@ -9,7 +9,7 @@ from solvers._core.loss import Array
 # OpenBLAS has kernels for small products that are twice as fast as its symmetric one. These sizes reach them.
 _STACK_ROWS = 256
 _STACK_WIDTH = {"rows": 60, "columns": 32}
-_ONES, _ZEROS = np.ones(2**15), np.zeros(2**15)
+_ONES, _ZEROS = np.ones(2**16), np.zeros(2**16)
 _ONES.flags.writeable = _ZEROS.flags.writeable = False
 
 
@@ -65,7 +65,10 @@ class Basis(NamedTuple):
             theta[0] += self.shift @ coefficients[1:]
         if self.scale is not None:
             theta[self.intercept :] /= self.scale
-        return theta if self.rotation is None else np.linalg.solve(self.rotation, theta)
+        return theta if self.rotation is None else np.asarray(np.linalg.solve(self.rotation, theta), float)
+
+    def converted(self, theta: Array, source: "Basis") -> Array:
+        return theta if source is self else self.internal(source.original(theta))
 
 
 def ones(count: int) -> Array:
@@ -79,7 +82,7 @@ def zeros(count: int) -> Array:
 def per_row(values: Any, count: int, weights: Array | None) -> Array:
     """What a row function returned, as one weighted value a row."""
     if weights is not None:
-        return weights * values
+        return np.asarray(weights * values)
     return values if type(values) is np.ndarray and values.ndim else np.full(count, values, np.float64)
 
 

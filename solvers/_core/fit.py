@@ -11,7 +11,7 @@ from solvers._core import inference, prediction
 from solvers._core.design import Basis
 from solvers._core.loss import Array, Data
 from solvers._core.problem import Problem, Solution
-from solvers._core.rows import Forgotten
+from solvers._core.rows import forgotten
 from solvers._core.summary import Summary, Table, summarise
 from solvers.errors import InputError, SolverError
 
@@ -103,7 +103,7 @@ class Fit:
 
     @property
     def _bare(self) -> Problem:
-        return replace(self._problem, rows=Forgotten(self._problem.rows))
+        return replace(self._problem, rows=forgotten(self._problem.rows))
 
     def _by_column(self, values: Array) -> Data:
         if self.columns is None:

@@ -212,7 +212,7 @@ def _of_likelihood(
         "deviance": 2 * (saturated - fitted),
     }
     if "df_model" in known:
-        measures["likelihood_ratio_p_value"] = special.chdtrc(known["df_model"], max(2 * gain, 0))
+        measures["likelihood_ratio_p_value"] = float(special.chdtrc(known["df_model"], max(2 * gain, 0)))
     return measures
 
 

@@ -46,7 +46,7 @@ class FrameRows:
     def __len__(self) -> int:
         return len(self.frame)
 
-    def __getitem__(self, rows: Any) -> Array:
+    def __getitem__(self, rows: Any) -> Any:
         return _from_pandas(self.name, self.frame.iloc[rows])
 
 

@@ -1,17 +1,15 @@
 """Quadratic losses: one Newton step from zero, then as much refinement as the data ask for."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
-from solvers._core import design, exact
+from solvers._core import design, refining
 from solvers._core.conditioning import EPSILON, Curvature, inflation, inverse_of, is_fragile, whiten
 from solvers._core.design import Basis
-from solvers._core.loss import Array, Loss
+from solvers._core.loss import Array
 from solvers._core.problem import Point, Problem, Solution
-from solvers._core.rows import Block, MemoryRows
+from solvers._core.rows import MemoryRows
 
 # One step is off by about epsilon * inflation * |y|. It stands if that is within 1e-13 of the residuals.
 _HARMLESS_GROWTH = 500
@@ -53,7 +51,7 @@ def _solve_briefly(problem: Problem) -> Solution | None:
 
 def _solve_plainly(problem: Problem) -> Solution | None:
     few = problem.rows.count <= _FEW_ROWS
-    basis = problem.sampled_basis()
+    basis = problem.sampled_basis(_HARMLESS_GROWTH / 5)
     origin = problem.evaluate(basis, np.zeros(problem.size))
     inverse = inverse_of(origin.hessian)
     if inverse is None:
@@ -96,12 +94,12 @@ def _solve_exactly(problem: Problem) -> Solution | None:
     whitened = whiten(
         problem, Curvature(problem.loss.curvature, problem.settings, Basis(problem.intercept), zero)
     )
-    basis, root = Basis(problem.intercept, whitened.shift, whitened.scale), whitened.rotation
+    basis, root = whitened._replace(rotation=None), whitened.rotation
     assert root is not None
     theta = -root @ (problem.evaluate(basis, zero, False, False).gradient @ root)
     previous = float(np.abs(theta).max())
     for iteration in range(2, _MOST_REFINEMENTS):
-        point = _evaluate_exactly(problem, basis, theta)
+        point = refining.evaluate_exactly(problem, basis, theta)
         step = -root @ (point.gradient @ root)
         length, size = float(np.abs(step).max()), float(np.abs(theta).max())
         # The error left after this step is about length * (length / previous).
@@ -110,40 +108,6 @@ def _solve_exactly(problem: Problem) -> Solution | None:
         harmless = length <= 1e-9 * size or abs(step @ point.gradient) <= 1e-28 * abs(point.value)
         if settled or (stalled and harmless):
             value = _refined(point.value, point.value + 0.5 * float(step @ point.gradient))
-            return Solution(_original(basis, theta, step), value, iteration)
+            return Solution(refining.original(basis, theta, step), value, iteration)
         theta, previous = theta + step, length
     return None
-
-
-def _evaluate_exactly(problem: Problem, basis: Basis, theta: Array) -> Point:
-    sums = problem.rows.reduce(_exact_sums, problem.loss, problem.settings, basis, theta, merge=exact.add)
-    total = sums[0] + sums[1]
-    return problem.penalised(basis, Point(theta, float(total[0]), total[1:], None))
-
-
-def _exact_sums(
-    block: Block, loss: Loss, settings: Mapping[str, Any], basis: Basis, theta: Array
-) -> exact.Pair:
-    """The value, followed by the gradient."""
-    X, arrays, weights = block
-    X, zero = np.asfortranarray(X), np.zeros(len(X))
-    high, low = exact.split(basis.packed(X))
-    if basis.shift is not None:
-        low[:, 1:] += exact.two_sum(X, -basis.shift)[1] * basis.scale
-    score = exact.product((theta, np.zeros_like(theta)), (high.T, low.T))
-    curvature = loss.curvature(zero, *arrays, **settings)
-    slope = exact.two_sum(
-        *exact.add(exact.times(score, curvature), (loss.slope(zero, *arrays, **settings), zero))
-    )
-    values = loss.value(score[0], *arrays, **settings) + score[1] * (slope[0] - curvature * score[1] / 2)
-    gradient = exact.product(slope if weights is None else exact.times(slope, weights), (high, low))
-    return np.append(design.per_row(values, len(X), weights).sum(), gradient[0]), np.append(0.0, gradient[1])
-
-
-def _original(basis: Basis, theta: Array, step: Array) -> Array:
-    """`basis.original(theta + step)`, without losing the intercept in the difference of large terms."""
-    coefficients = basis.original(theta + step)
-    if basis.shift is not None and basis.scale is not None:
-        high, low = exact.times((theta[1:], step[1:]), -basis.shift * basis.scale)
-        coefficients[0] = math.fsum([theta[0], step[0], *high, *low])
-    return coefficients

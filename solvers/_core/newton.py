@@ -5,6 +5,7 @@ It steers by gradients alone, because the loss itself costs more and resolves on
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from solvers._core.conditioning import inflation, inverse_of, is_fragile
 from solvers._core.design import Basis
 from solvers._core.loss import Array
 from solvers._core.problem import Point, Problem, Solution, evaluate_block
-from solvers._core.rows import Block, MemoryRows
+from solvers._core.rows import MemoryRows
 
 # The estimated error of the scores, relative to their spread, at which a fit stops.
 TOLERANCE = 1e-10
@@ -47,48 +48,49 @@ class Reached(NamedTuple):
 
 def solve(problem: Problem) -> Solution | None:
     rows, theta, guide = problem.rows, np.zeros(problem.size), None
-    sample_rows = _sample_rows(problem)
-    if isinstance(rows, MemoryRows) and rows.whole is not None and not sample_rows:
-        X = rows.whole[0]
-        basis = Basis(problem.intercept, design.ones(len(X)).dot(X) / len(X) if problem.intercept else None)
-        evaluate = _on_block(problem, basis, (basis.packed(X), *rows.whole[1:]), 1.0)
+    if isinstance(rows, MemoryRows) and (count := _sample_rows(rows.count, problem.size)):
+        basis = problem.sampled_basis(_MOST_INFLATION / 1000)
+        theta, guide = _warm_start(problem, basis, rows.sample(count))
+        evaluate: Evaluate = partial(problem.evaluate, basis)
     else:
-        basis = problem.sampled_basis()
-        evaluate = partial(problem.evaluate, basis)
-    if sample_rows and isinstance(rows, MemoryRows):
-        theta, guide = _warm_start(problem, basis, rows.sample(sample_rows), sample_rows / rows.count)
+        if isinstance(rows, MemoryRows) and rows.whole is not None and problem.intercept:
+            X = rows.whole[0]  # It is copied anyway, so centring is free.
+            basis = Basis(True, design.ones(len(X)).dot(X) / len(X))
+        else:
+            basis = problem.sampled_basis(_MOST_INFLATION / 1000)
+        evaluate = _evaluator(problem, basis)
     reached = iterate(evaluate, theta, rows.count, guide, problem.intercept)
     if reached is None or is_fragile(basis, reached.inverse, reached.first_hessian):
         return None
     return Solution(basis.original(reached.theta), reached.value, reached.passes)
 
 
-def _sample_rows(problem: Problem) -> int:
+def _sample_rows(rows: int, size: int) -> int:
     """The size of a sample that is worth fitting first, or 0."""
-    rows, size = problem.rows.count, problem.size
-    if rows * size < 2**16 or not isinstance(problem.rows, MemoryRows):
+    if rows * size < 2**16:
         return 0
     count = min(max(rows // 16, 40 * size), max(800 * size, 2**13))
     return count if 3 * count <= rows else 0
 
 
-def _on_block(problem: Problem, basis: Basis, packed: Block, share: float) -> Evaluate:
-    """The loss on one block, which is `share` of all rows."""
-    evaluate = partial(evaluate_block, packed, problem.loss, problem.settings)
+def _evaluator(problem: Problem, basis: Basis) -> Evaluate:
+    """`problem.evaluate`, but rows that fit in one block are laid out once for all Hessians."""
+    if not isinstance(problem.rows, MemoryRows) or problem.rows.whole is None:
+        return partial(problem.evaluate, basis)
+    X, arrays, weights = problem.rows.whole
+    evaluate = partial(evaluate_block, (basis.packed(X), arrays, weights), problem.loss, problem.settings)
     if problem.penalty is None:
         return evaluate
-    return lambda theta, value, hessian: problem.penalised(basis, evaluate(theta, value, hessian), share)
+    return lambda theta, value, hessian: problem.penalised(basis, evaluate(theta, value, hessian))
 
 
-def _warm_start(problem: Problem, basis: Basis, sample: Block, share: float) -> tuple[Array, Guide | None]:
-    zero, Z = np.zeros(problem.size), basis.packed(sample[0])
-    reached = iterate(
-        _on_block(problem, basis, (Z, *sample[1:]), share), zero, 1, tolerance=_SAMPLE_TOLERANCE
-    )
+def _warm_start(problem: Problem, basis: Basis, sample: MemoryRows) -> tuple[Array, Guide | None]:
+    zero = np.zeros(problem.size)
+    reached = iterate(_evaluator(replace(problem, rows=sample), basis), zero, 1, tolerance=_SAMPLE_TOLERANCE)
     if reached is None:
         return zero, None
-    reach = np.maximum(Z.max(axis=0), -Z.min(axis=0))
-    return reached.theta, Guide(reached.inverse * share, reached.first_hessian / share, reach)
+    reach = sample.reduce(lambda block: abs(basis.packed(block[0])).max(axis=0, initial=0), merge=np.maximum)
+    return reached.theta, Guide(reached.inverse, reached.first_hessian, reach)
 
 
 def iterate(
@@ -107,7 +109,7 @@ def iterate(
         inverse, first_hessian, scale = (
             guide.inverse,
             guide.first_hessian,
-            theta @ guide.first_hessian @ theta,
+            float(theta @ guide.first_hessian @ theta),
         )
     passes, previous = 1, 0.0
     while passes < _MOST_PASSES:
@@ -125,13 +127,13 @@ def iterate(
         shrink = rate * rate if guide is None else rate
         strictness = max(shrink / tolerance**2, rows / (10 * tolerance) if guide is None else 0)
         is_near = decrease * strictness <= scale
-        if (is_near or passes % 8 == 0) and inflation(inverse, first_hessian) > _MOST_INFLATION:
+        if (is_near or passes % 4 == 0) and inflation(inverse, first_hessian) > _MOST_INFLATION:
             return None
         if is_near and math.isfinite(point.value):
             reach = np.sqrt(first_hessian.diagonal()) if guide is None else guide.reach
             if _is_negligible(step * reach, theta * reach, intercept, strictness):
                 return Reached(theta, point.value - decrease / 2, passes, inverse, first_hessian)
-        may_be_last = decrease * shrink * (rows / tolerance if guide is None else strictness) <= 300 * scale
+        may_be_last = decrease * shrink * (rows / tolerance if guide is None else strictness) <= 30 * scale
         stale = point.hessian is None and previous > 0
         refresh = guide is None or (stale and _is_slow(rate, scale / (decrease * strictness), len(step)))
         trial, passes, previous = evaluate(theta, may_be_last, refresh), passes + 1, decrease

@@ -52,23 +52,23 @@ class Problem:
         sums = self.rows.reduce(_block_sums, self.loss, self.settings, basis, theta, value, hessian)
         return self.penalised(basis, Point(theta, sums[0], sums[1], sums[2] if hessian else None))
 
-    def penalised(self, basis: Basis, point: Point, share: float = 1.0) -> Point:
-        """Add `share` of the penalty to sums over rows, in place."""
+    def penalised(self, basis: Basis, point: Point) -> Point:
+        """Add the penalty to sums over rows, in place."""
         if self.penalty is None:
             return point
         size, hessian = len(point.theta), point.hessian
         value, slope, curvature = self.penalty(basis.slopes(point.theta), **self.settings)
-        point.value += share * value
+        point.value += value
         if basis.scale is None and basis.rotation is None:
-            point.gradient[self.intercept :] += share * slope
+            point.gradient[self.intercept :] += slope
             if hessian is not None:
-                design.add_curvature(hessian, self.intercept, size, share * curvature)
+                design.add_curvature(hessian, self.intercept, size, curvature)
             return point
         jacobian = basis.slopes(np.eye(size))
-        point.gradient += share * (slope @ jacobian)
+        point.gradient += slope @ jacobian
         if hessian is not None:
             half = jacobian.T @ curvature if np.ndim(curvature) == 2 else jacobian.T * curvature
-            hessian += share * (half @ jacobian)
+            hessian += half @ jacobian
         return point
 
     def drop_idle_penalty(self) -> None:
@@ -83,8 +83,8 @@ class Problem:
         zero = np.zeros(self.rows.width)
         return np.asarray(zero + (0.0 if self.penalty is None else self.penalty(zero, **self.settings)[2]))
 
-    def sampled_basis(self) -> Basis:
-        """Centre the columns if a few rows show an offset that would cost digits. It also costs a copy."""
+    def sampled_basis(self, tolerated: float) -> Basis:
+        """Centre the columns if a few rows show that their offsets inflate by more than is tolerated."""
         if not self.intercept or not isinstance(self.rows, MemoryRows):
             return Basis(self.intercept)
         X = self.rows.take(slice(0, None, self.rows.count // 31 + 1))[0]
@@ -92,7 +92,7 @@ class Problem:
         mean = share.dot(X)
         squared = mean * mean
         variance = share.dot(X * X) - squared * (1 - 1e-9) + 1e-300
-        return Basis(True, mean if squared.dot(1 / variance) > 100 + len(mean) else None)
+        return Basis(True, mean if squared.dot(1 / variance) > tolerated + len(mean) else None)
 
     def keys(self, positions: Iterable[int]) -> list[Hashable]:
         """How the user knows these columns: by name, else by position."""

@@ -4,11 +4,12 @@ import functools
 import operator
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from types import SimpleNamespace
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
-from solvers._core import inputs, threads
+from solvers._core import design, inputs, threads
 from solvers._core.loss import Array, Data, Domain
 from solvers.errors import ShapeError
 
@@ -19,8 +20,8 @@ Result = TypeVar("Result")
 WEIGHTS = "weights"
 _FLOAT = np.dtype(np.float64)
 # A block fits the cache, yet is long enough for threads to spend their time in NumPy, outside the GIL.
-_BLOCK_VALUES = 2**18
-_BLOCK_ROWS = (2048, 32768)
+_BLOCK_VALUES = 220_000
+_BLOCK_ROWS = (2048, 65536)
 # Blocks are summed in this many runs whatever the number of threads, so that rounding does not depend on it.
 _RUNS = 16
 # Inputs up to this size are copied, so a fit's statistics survive later changes to them.
@@ -61,12 +62,11 @@ class Rows(Protocol):
         """The context in which `reduce` is fastest."""
 
 
-class Forgotten(Rows):
+def forgotten(rows: Rows) -> Any:
     """What a stored fit remembers of its rows."""
-
-    def __init__(self, rows: Rows) -> None:
-        self.name, self.columns, self.is_vector = rows.name, rows.columns, rows.is_vector
-        self.count, self.width = rows.count, rows.width
+    return SimpleNamespace(
+        **{key: getattr(rows, key) for key in ("name", "columns", "count", "width", "is_vector")}
+    )
 
 
 class MemoryRows:
@@ -130,11 +130,20 @@ class MemoryRows:
         kept = weights > 0
         return X[kept], [values[kept] for values in arrays], weights[kept]
 
-    def sample(self, count: int) -> Block:
-        """One row from each of `count` equal stretches, so that neither order nor a period biases it."""
-        stretches = np.arange(count)
+    def like(self, block: Block) -> "MemoryRows":
+        """Other rows under the same names."""
+        X, arrays, weights = block
+        return MemoryRows(dict(zip([self.name, *self.names], [X, *arrays], strict=False)), weights, {})
+
+    def sample(self, count: int) -> "MemoryRows":
+        """One row from each of `count` equal stretches, weighted to stand for it.
+
+        The rows are scattered within their stretches, so that neither order nor a period biases them.
+        """
+        stretches, length = np.arange(count), self.count / count
         scattered = (stretches * stretches * 0.6180339887498949) % 1
-        return self.take(((stretches + scattered) * (self.count / count)).astype(np.intp))
+        X, arrays, weights = self.take(((stretches + scattered) * length).astype(np.intp))
+        return self.like((X, arrays, design.per_row(length, len(X), weights)))
 
     def reduce(
         self, function: Callable[..., Result], *arguments: Any, merge: Callable[[Any, Any], Any] = add

@@ -1,12 +1,12 @@
 """Whether a loss can be lowered for ever.
 
 A row "escapes" upwards if its loss never rises with its score, as a logistic row with y = 1 does. There is no
-minimum if some direction moves such rows their way, at least one of them strictly, and leaves all others alone
-(Albert and Anderson, 1984).
+minimum if some direction moves such rows their way, at least one of them strictly, and leaves all others
+alone.
 """
 
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,22 +24,25 @@ _VIOLATED, _STRICT = -1e-10, 1e-6
 _MOST_ROUNDS = 100
 
 
-def require_no_separation(problem: Problem, basis: Basis, best: Array) -> Literal[True]:
-    """Raise `SeparationError` if there is no minimum. `best` holds the best coefficients so far."""
-    model = (problem.loss, problem.settings)
-    lowest, highest = problem.rows.reduce(_extremes, *model, merge=np.minimum) * [[[1]], [[-1]]]
+def require_no_separating_column(problem: Problem) -> None:
+    """The usual case, which one pass decides exactly."""
+    extremes = problem.rows.reduce(_extremes, problem.loss, problem.settings, merge=np.minimum)
+    lowest, highest = extremes[0], -extremes[1]
     if problem.intercept and np.inf in lowest[:, 0]:
-        raise SeparationError(
-            "the responses are all of one extreme class, so the intercept has no best value"
-        )
+        raise SeparationError("all responses are of one extreme class, so no intercept is best")
     penalty = problem.penalty_curvature()
     free = (penalty.diagonal() if penalty.ndim == 2 else penalty) == 0
     alone = np.flatnonzero(_separate_alone(lowest[:, 1:], highest[:, 1:], problem.intercept) & free)
     if len(alone):
         raise _error(problem, alone, "{} each separate" if len(alone) > 1 else "{} separates")
-    moved = _combination(problem, basis, best, penalty) if free.any() or penalty.ndim == 2 else None
+
+
+def require_no_separating_combination(problem: Problem, basis: Basis, best: Array) -> None:
+    """The general case. `best` holds the best coefficients so far."""
+    penalty = problem.penalty_curvature()
+    moved = None if penalty.ndim == 1 and penalty.all() else _combination(problem, basis, best, penalty)
     if moved is None:
-        return True
+        return
     # A gap between the classes lets bystanders into the direction. Try without them.
     minor = moved < 0.2 * moved.max()
     if moved[minor].any() and not penalty.any():
@@ -51,8 +54,8 @@ def require_no_separation(problem: Problem, basis: Basis, best: Array) -> Litera
 def _error(problem: Problem, positions: Any, subject: str) -> SeparationError:
     keys = problem.keys(positions)
     return SeparationError(
-        f"{subject.format(problem.describe(keys))} the responses, completely or in some rows, so the loss keeps "
-        "falling as the coefficients grow: drop or merge columns, or fit with a penalty",
+        f"{subject.format(problem.describe(keys))} the responses, completely or in some rows, so the loss "
+        "keeps falling as the coefficients grow: drop or merge columns, or fit with a penalty",
         keys,
     )
 
@@ -77,7 +80,7 @@ def _extremes(block: Block, loss: Loss, settings: Mapping[str, Any]) -> Array:
 
 
 def _separate_alone(lowest: Array, highest: Array, intercept: bool) -> Any:
-    """For each column, whether a threshold on it parts the rows. This is exact, and the usual case."""
+    """For each column, whether a threshold on it parts the rows."""
     varies = lowest.min(axis=0) < highest.max(axis=0)
     if not intercept:
         lowest, highest = np.minimum(lowest, 0), np.maximum(highest, 0)

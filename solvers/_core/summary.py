@@ -112,7 +112,7 @@ def summarise(problem: Problem, solution: Solution, statistics: Statistics, leve
         coef=coef,
         std_err=std_err,
         statistic=coef / std_err,
-        p_value=2 * special.stdtr(freedom, -np.abs(coef / std_err)),
+        p_value=2 * np.asarray(special.stdtr(freedom, -np.abs(coef / std_err)), float),
         lower=coef - reach * std_err,
         upper=coef + reach * std_err,
     )

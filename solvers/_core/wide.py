@@ -1,4 +1,4 @@
-"""Penalised fits with many more columns than rows, without a matrix of columns by columns."""
+"""Fits with more columns than rows, without a matrix of columns by columns."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from solvers._core.conditioning import require_rows
 from solvers._core.loss import Array
 from solvers._core.problem import Problem, Solution
 from solvers._core.rows import MemoryRows
@@ -14,7 +15,8 @@ from solvers._core.rows import MemoryRows
 def solve(problem: Problem, minimise: Callable[[Problem], Solution]) -> Solution | None:
     """Under a penalty on the length of w alone, the minimum lies in the span of the rows: fit it there."""
     rows = problem.rows
-    if problem.penalty is None or not isinstance(rows, MemoryRows):
+    require_rows(problem, rows.count)
+    if problem.penalty is None or not isinstance(rows, MemoryRows) or rows.width < 2 * rows.count:
         return None
     constant, slope, curvature = problem.penalty(np.zeros(rows.width), **problem.settings)
     if np.ndim(curvature) or not curvature > 0 or np.any(slope):
@@ -29,8 +31,7 @@ def solve(problem: Problem, minimise: Callable[[Problem], Solution]) -> Solution
         return None
     shift = X.mean(axis=0) * problem.intercept
     span, triangle = np.linalg.qr((X - shift).T)
-    data = dict(zip([rows.name, *rows.names], [triangle.T, *arrays], strict=False))
-    solution = minimise(replace(problem, rows=MemoryRows(data, weights, {}), penalty=penalty))
+    solution = minimise(replace(problem, rows=rows.like((triangle.T, arrays, weights)), penalty=penalty))
     level, inner = np.split(solution.coefficients, [int(problem.intercept)])
     slopes = span @ inner
     return replace(solution, coefficients=np.concatenate([level - shift @ slopes, slopes]))

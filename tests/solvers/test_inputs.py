@@ -162,9 +162,9 @@ def test_an_intercept_alone(table, labels):
 
 def test_importing_and_fitting_loads_no_other_framework():
     script = """
-import sys
-from solvers import linear, logistic, poisson, ridge, simple
-logistic.fit([1, 2, 3, 4], [0, 1, 0, 1]).summary()
+import sys, solvers
+from solvers import linear, poisson, ridge, simple
+solvers.logistic.fit([1, 2, 3, 4], [0, 1, 0, 1]).summary()
 assert not {"sympy", "pandas", "sklearn", "dask", "derivations"} & set(sys.modules)
 sys.modules["sklearn"] = None
 import solvers.estimators

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linprog
+from scipy.special import expit
 
 from solvers import (
     DependentColumnsError,
@@ -48,6 +49,20 @@ def test_dependent_columns_are_named_and_a_penalty_fits_them(model, frame, respo
     assert pickle.loads(pickle.dumps(caught.value)).columns == tuple(columns)
     penalised = (ridge if model is linear else model).fit(X, y, lam=1e-3)
     assert penalised.predict(X).to_numpy() == pytest.approx(model.fit(frame, y).predict(frame), abs=0.5)
+
+
+@pytest.mark.parametrize("model", [ridge, logistic, poisson])
+def test_a_weak_penalty_splits_a_copied_column_evenly(model, frame, respond):
+    X, y = frame.assign(b=frame.b * 1e5, d=frame.b * 1e5), respond(model, frame.to_numpy())
+    coef = model.fit(X, y, lam=0.1).coef
+    assert coef["b"] == pytest.approx(coef["d"], rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("unit", [1, 1e6, 1e12])
+def test_a_weak_penalty_holds_separated_rows(unit):
+    # The rows lie at ±unit, so the slope w solves 2 unit expit(-w unit) = 2 lam w.
+    w = logistic.fit([-unit, unit], [0, 1], lam=1e-3).coef[0]
+    assert unit * expit(-w * unit) == pytest.approx(1e-3 * w, rel=1e-8, abs=0)
 
 
 @pytest.mark.parametrize("model", UNPENALISED)
