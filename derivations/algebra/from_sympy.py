@@ -19,6 +19,9 @@ from derivations.algebra.terms import Term
 from derivations.algebra.walking import substitute_integers, subterms, unused_name
 from derivations.errors import DerivationsError
 
+FromZero = frozenset[tuple[str, int]]
+"""Names of arrays, each with the position of a subscript that counts from 0."""
+
 _FUNCTION_NAMES = {function: name for name, function in SYMPY_FUNCTIONS.items()}
 _OF_A_MATRIX = {
     sp.Transpose: t.Transpose,
@@ -72,13 +75,13 @@ class Translator:
     """Translates expressions that share their symbols.
 
     A symbol that is a size, a limit or a subscript in any of them is an integer in all. Entries of a
-    `MatrixSymbol` count from 0, and those of an `IndexedBase` from `first_index`.
+    `MatrixSymbol` count from 0, and so do the subscripts of an `IndexedBase` that are in `from_zero`.
     """
 
-    def __init__(self, expressions: Iterable[Any], first_index: int = 1) -> None:
+    def __init__(self, expressions: Iterable[Any], from_zero: FromZero = frozenset()) -> None:
         self.parts = [part for expr in expressions for part in sp.preorder_traversal(expr)]
         self.parts = [part for part in dict.fromkeys(self.parts) if isinstance(part, sp.Basic)]
-        self.first_index = first_index
+        self.from_zero = from_zero
         self.symbols: dict[tuple[str, int], Any] = {}
         """The SymPy object behind each family, size and index met so far."""
         self._taken = {part.name for part in self.parts if hasattr(part, "name") and not part.is_Dummy}
@@ -108,6 +111,10 @@ class Translator:
                 self.symbols.setdefault((self.name(part), 0), part)
             total = total.plus(Affine.of(1 if part == 1 else self.name(part)).times(int(coefficient)))
         return total
+
+    def subscripts(self, entry: Any) -> tuple[Affine, ...]:
+        shifts = (int((entry.base.name, position) in self.from_zero) for position in range(entry.rank))
+        return tuple(map(Affine.plus, map(self.affine, entry.indices), shifts))
 
     def variable(
         self, symbol: Any, indices: Iterable[Affine] = (), axes: Iterable[Affine] = ()
@@ -143,7 +150,7 @@ class Translator:
             case sp.Symbol() if expr.is_commutative and expr.is_real is not False:
                 return self.variable(expr)
             case sp.Indexed():
-                return self.variable(expr.base, (self.affine(i + 1 - self.first_index) for i in expr.indices))
+                return self.variable(expr.base, self.subscripts(expr))
             case sp.IndexedBase():
                 raise DerivationsError(f"{expr} needs a subscript; for a whole vector, use a MatrixSymbol")
             case sp.MatrixSymbol():

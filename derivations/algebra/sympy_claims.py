@@ -10,7 +10,7 @@ import sympy as sp
 from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Claim, Condition, Distinct, Equation, Fact, Property, Range
-from derivations.algebra.from_sympy import Translator, UnsupportedError
+from derivations.algebra.from_sympy import FromZero, Translator, UnsupportedError
 from derivations.algebra.scripting import Stated, expression
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import (
@@ -134,11 +134,11 @@ class _Bound(NamedTuple):
 class Script:
     """Expressions and conditions that are translated together."""
 
-    def __init__(self, expressions: Iterable[Any], given: Any, first_index: int = 1) -> None:
+    def __init__(self, expressions: Iterable[Any], given: Any, from_zero: FromZero = frozenset()) -> None:
         sides = [_side(expr) for expr in expressions]
         self._statements = list(_statements(given))
         subjects = [item.subject if isinstance(item, Stated) else item for item in self._statements]
-        self.translator = Translator([*sides, *subjects], first_index)
+        self.translator = Translator([*sides, *subjects], from_zero)
         self.terms = [self.translator.term(side) for side in sides]
         arrays = (
             part for part in self.translator.parts if isinstance(part, sp.MatrixSymbol | sp.Sum | sp.Product)

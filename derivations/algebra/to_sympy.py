@@ -11,7 +11,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
-from derivations.algebra.from_sympy import from_sympy
+from derivations.algebra.from_sympy import FromZero, from_sympy
 from derivations.algebra.functions import FUNCTIONS
 from derivations.algebra.scripting import SYMPY_FUNCTIONS, elementwise, grad
 from derivations.algebra.terms import Term
@@ -20,17 +20,17 @@ from derivations.algebra.walking import BINDERS, free_integers, substitute_integ
 Symbols = Mapping[tuple[str, int], Any]
 
 
-def to_sympy(term: Term, symbols: Symbols = MappingProxyType({}), first_index: int = 1) -> Any:
-    """`symbols` has the SymPy object of a family, size or index; `first_index` is that of an `IndexedBase`.
+def to_sympy(term: Term, symbols: Symbols = MappingProxyType({}), from_zero: FromZero = frozenset()) -> Any:
+    """`symbols` has the SymPy object of a family, size or index.
 
     Any other family is a `MatrixSymbol` if the term shows it whole, else an `IndexedBase`.
     """
-    return _Writer({**matrix_symbols(term, symbols=symbols), **symbols}, first_index).write(term)
+    return _Writer({**matrix_symbols(term, symbols=symbols), **symbols}, from_zero).write(term)
 
 
 def matrix_symbols(*terms: Term, symbols: Symbols = MappingProxyType({})) -> Symbols:
     wholes = (v for v in subterms(*terms) if isinstance(v, t.Variable) and v.axes and not v.indices)
-    return {v.family: sp.MatrixSymbol(v.name, *map(_Writer(symbols, 1).integer, v.shape)) for v in wholes}
+    return {v.family: sp.MatrixSymbol(v.name, *map(_Writer(symbols).integer, v.shape)) for v in wholes}
 
 
 def _scalar_function(name: str) -> Any:
@@ -52,9 +52,9 @@ def _times(left: Any, right: Any) -> Any:
 
 
 class _Writer:
-    def __init__(self, symbols: Symbols, first_index: int) -> None:
+    def __init__(self, symbols: Symbols, from_zero: FromZero = frozenset()) -> None:
         self.symbols = symbols
-        self.first_index = first_index
+        self.from_zero = from_zero
 
     def integer(self, value: Affine) -> Any:
         parts = (
@@ -168,7 +168,9 @@ class _Writer:
         if not isinstance(symbol, sp.IndexedBase):
             return symbol
         if not variable.axes:
-            return symbol[tuple(index - 1 + self.first_index for index in indices)]
+            return symbol[
+                tuple(index - int((name, at) in self.from_zero) for at, index in enumerate(indices))
+            ]
         row, column = (unused_name(letter, free_integers(variable)) for letter in "jk")
         entry = t.Variable(name, (*variable.indices, Affine.of(row), Affine.of(column))[:rank])
         return self._table(variable, row, column, entry)
@@ -192,14 +194,15 @@ class _Writer:
         entries = (t.Entry(argument, Affine.of(row), Affine.of(column)) for argument in arguments)
         return self._table(whole, row, column, t.call(function, *entries))
 
+    def _counts_from_zero(self, variable: t.Variable, position: int) -> bool:
+        is_matrix = isinstance(self.symbols.get(variable.family), sp.MatrixSymbol)
+        return is_matrix or (variable.name, position) in self.from_zero
+
     def _over(self, term: t.Sum | t.Product) -> Any:
         """Where entries count from 0, so does the index."""
         index, body, shift = Affine.of(term.index), term.body, 0
-        subscripted = (v.family for v in subterms(body) if isinstance(v, t.Variable) and index in v.indices)
-        if any(
-            isinstance(self.symbols.get(family), sp.MatrixSymbol) or not self.first_index
-            for family in subscripted
-        ):
+        variables = (part for part in subterms(body) if isinstance(part, t.Variable))
+        if any(self._counts_from_zero(v, v.indices.index(index)) for v in variables if index in v.indices):
             body, shift = substitute_integers(body, {term.index: index.plus(1)}), 1
         limits = self.integer(index), self.integer(term.lower) - shift, self.integer(term.upper) - shift
         if body.is_scalar:

@@ -56,9 +56,9 @@ class Abbreviations:
         self.definitions: list[Definition] = []
         self._patterns: list[Definition] = []
         self._for_arrays: set[str] = set()
-        for name, value in getattr(loss, "definitions", ()):
+        for name, value in loss.definitions:
             self._define(name, value)
-        for part in subterms(*shown):
+        for part in subterms(loss.term, *shown):
             if softmax_score(part) and self._named(part) is None:
                 self._name_entry("pqs", part)
         for part in subterms(loss.term):
@@ -171,17 +171,16 @@ class Abbreviations:
                     ),
                     term,
                 )
-            case _ if (
-                term.shape.columns == ONE
-                and isinstance(term, t.Add | t.Apply | t.Power)
-                and _is_awkward(term)
-            ):
-                index = next(
-                    letter
-                    for letter in self.layout.letters(axes[0].size)
-                    if letter not in free_integers(term)
-                )
-                self._name_entry("gdsuh", authors_form(entry(term, Affine.of(index)), (), self.layout))
+            case _ if isinstance(term, t.Add | t.Apply | t.Power) and _is_awkward(term):
+                indices = {axis.letter: axis.size for axis in axes if axis.size != ONE}
+                for working, length in indices.items():
+                    taken = free_integers(scalar)
+                    letter = next(letter for letter in self.layout.letters(length) if letter not in taken)
+                    scalar = substitute_integers(scalar, {working: Affine.of(letter)})
+                    indices[working] = Affine.of(letter)
+                order = [*self._indices(term), *map(str, indices.values())]
+                name = t.Variable(self.layout.new_name("gdsuh"), tuple(map(Affine.of, order)))
+                self._define(name, authors_form(scalar, (), self.layout))
                 self._for_arrays.add(self.definitions[-1].name.name)
 
     @staticmethod

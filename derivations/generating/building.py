@@ -47,7 +47,7 @@ class Factors(NamedTuple):
         on_top = any(isinstance(f, t.Sum) for f in bottom)
         late = [f for f in top if isinstance(f, t.Derivative if on_top else t.Derivative | t.Sum | t.Product)]
         top = [f for f in top if f not in late]
-        if bottom and not below:
+        if bottom and not below and not (top and all(map(_is_constant, top))):
             top = [t.Number(abs(self.number)), *(f for f in top if not isinstance(f, t.Number))]
         elif bottom:
             top = [_product(top) / _product(bottom)]
@@ -89,6 +89,10 @@ def softmax_score(term: Term) -> Term | None:
         case t.Divide(t.Apply("exp", (score,)), t.Sum(_, _, _, t.Apply("exp"))) if term.is_scalar:
             return score
     return None
+
+
+def _is_constant(term: Term) -> bool:
+    return isinstance(term, t.Count) or (isinstance(term, t.Variable) and not term.indices)
 
 
 def _counted(number: int, factors: list[Term]) -> list[Term]:
@@ -174,6 +178,8 @@ def power(base: Term, exponent: Term | int | Fraction) -> Term:
             return power(inner, value / 2)
         case t.Add(terms), t.Number(2) if factored(terms[0]).number < 0:
             return negative(base) ** 2
+        case t.Multiply(), t.Number(2) if factored(base).number < 0:
+            return power(negative(base), 2)
         case _, t.Number(value) if value < 0 and base.is_scalar:
             return divide(UNIT, power(base, -value))
         case _, t.Number(value) if value == Fraction(1, 2):

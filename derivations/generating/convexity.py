@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import product
 
 from derivations.algebra import terms as t
+from derivations.algebra.affine import ONE
 from derivations.algebra.claims import Property
 from derivations.algebra.terms import Term
+from derivations.algebra.walking import subterms
 from derivations.generating.building import (
     add,
     addends,
@@ -15,6 +18,7 @@ from derivations.generating.building import (
     multiply,
     negative,
     power,
+    rewritten,
     softmax_score,
     total,
     transposed,
@@ -22,10 +26,12 @@ from derivations.generating.building import (
 from derivations.generating.calculus import depends, differential, softmax_mean
 from derivations.generating.entries import entry, sifted
 from derivations.generating.layout import Layout
-from derivations.generating.matrices import authors_form, matrix_form
+from derivations.generating.matrices import matrix_form
+from derivations.generating.preparing import split_logarithm
 from derivations.generating.tidying import tidied
 
 _NOT_NEGATIVE = (Property.POSITIVE, Property.NON_NEGATIVE, Property.NATURAL, Property.BINARY)
+_DEFINED_EVERYWHERE = ("exp", "sigmoid", "softplus", "cosh", "sinh", "tanh", "sin", "cos", "atan", "erf")
 
 
 def curvatures(loss: Term, directions: Mapping[t.Variable, t.Variable], layout: Layout) -> Iterator[Term]:
@@ -60,10 +66,10 @@ def curvatures(loss: Term, directions: Mapping[t.Variable, t.Variable], layout: 
         return along(between(along(term)))
 
     for between in (lambda slope: slope, lambda slope: tidied(slope, layout)):
-        raw = sifted(second(entry(loss), between), layout.ranges)
-        for form in (tidied(raw, layout), raw):
-            yield authors_form(form, (), layout)
-            yield matrix_form(form, (), layout, {size for parameter in directions for size in parameter.axes})
+        raw = sifted(second(rewritten(entry(loss), split_logarithm), between), layout.ranges)
+        weights = {size for parameter in directions for size in parameter.axes}
+        for form, sizes in product((tidied(raw, layout), raw), (layout.in_vectors, weights, ())):
+            yield matrix_form(form, (), layout, sizes)
 
 
 def provisos(term: Term, parameters: Sequence[t.Variable], layout: Layout) -> list[t.Variable] | None:
@@ -80,9 +86,15 @@ def provisos(term: Term, parameters: Sequence[t.Variable], layout: Layout) -> li
     match term:
         case t.Variable() if not any(depends(term, parameter) for parameter in parameters):
             return [term]
+        case t.Multiply(factors) if factored(term).above == (term,):
+            half = len(factors) // 2
+            is_square = all(transposed(factors[at]) == factors[-1 - at] for at in range(half))
+            return of_all(factors[half : len(factors) - half]) if is_square else None
         case t.Add(terms):
             return of_all(terms)
-        case t.Sum(_, _, _, inner) | t.Power(inner, _):
+        case t.Sum(_, _, _, inner) | t.Inverse(inner) | t.Diagonal(t.Variable() as inner):
+            return of_all([inner])
+        case t.Power(inner, _) if term.is_scalar:
             return of_all([inner])
         case t.Multiply() | t.Divide() if (found := factored(term)).above != (term,) and found.number > 0:
             return of_all([*found.above, *found.below])
@@ -90,6 +102,9 @@ def provisos(term: Term, parameters: Sequence[t.Variable], layout: Layout) -> li
 
 
 def _is_never_negative(term: Term, layout: Layout) -> bool:
+    """Of a square matrix: whether it is positive semi-definite."""
+    if ONE not in term.shape:
+        return term in layout.stated(Property.POSITIVE_DEFINITE)
     match term:
         case t.Number(value):
             return value >= 0
@@ -105,8 +120,6 @@ def _is_never_negative(term: Term, layout: Layout) -> bool:
             return True
         case t.Divide() if softmax_score(term):
             return True
-        case t.Multiply(factors) if factored(term).above == (term,):
-            return _is_a_square(factors, layout)
     return term in layout.stated(*_NOT_NEGATIVE)
 
 
@@ -117,9 +130,27 @@ def _is_at_most_one(term: Term, layout: Layout) -> bool:
     return isinstance(base, t.Apply) and base.function in ("sigmoid", "tanh")
 
 
-def _is_a_square(factors: Sequence[Term], layout: Layout) -> bool:
-    """uᵀu, or uᵀAu with A positive definite."""
-    half = len(factors) // 2
-    middle = [m.matrix if isinstance(m, t.Inverse) else m for m in factors[half : len(factors) - half]]
-    mirrored = all(transposed(factors[at]) == factors[-1 - at] for at in range(half))
-    return mirrored and all(matrix in layout.stated(Property.POSITIVE_DEFINITE) for matrix in middle)
+def has_gaps(loss: Term, parameters: Sequence[t.Variable], layout: Layout) -> bool:
+    """Whether the loss may lack a value somewhere. 1/a² curves upwards, but is convex only on each side of 0."""
+
+    def is_positive(term: Term) -> bool:
+        match term:
+            case t.Number(value):
+                return value > 0
+            case t.Apply("exp" | "sigmoid" | "cosh") | t.Add(
+                (t.Number(1), t.Multiply((t.Number(-1), t.Apply("sigmoid"))))
+            ):
+                return True
+            case t.Add(terms):
+                return any(map(is_positive, terms)) and provisos(term, parameters, layout) == []
+        return isinstance(term, t.Sum) and is_positive(term.body)
+
+    for part in subterms(entry(loss)):
+        match part:
+            case t.Power(_, t.Number(exponent)) if exponent.denominator == 1:
+                pass
+            case t.Divide(_, inner) | t.Power(inner, _) | t.Apply(_, (inner,)) | t.Inverse(inner):
+                is_total = isinstance(part, t.Apply) and part.function in _DEFINED_EVERYWHERE
+                if not is_total and any(depends(inner, p) for p in parameters) and not is_positive(inner):
+                    return True
+    return False

@@ -79,7 +79,7 @@ class Glossary:
             case Condition(property_, subject) if property_ in _AS_MATHS:
                 return f"${self.tex(subject)} {_AS_MATHS[property_]}$"
             case Condition(property_, subject):
-                return f"{self.maths(subject)} {property_}"
+                return f"{self.maths(subject)} {'is a diagonal matrix' if property_ is Property.DIAGONAL else property_}"
             case Equation(left, right):
                 return f"${self.tex(left)} = {self.tex(right)}$"
             case Range(symbol, lower, upper):

@@ -31,11 +31,16 @@ def _ordered(term: Term) -> Term:
     return type(term)(tuple(sorted(children(term), key=hash))) if commutes else term  # type: ignore[call-arg]
 
 
+def _is_involved(term: Term) -> bool:
+    return isinstance(term, t.Apply) or (isinstance(term, t.Power) and isinstance(term.base, t.Add))
+
+
 class Layout:
     def __init__(self, loss: Loss) -> None:
         parts = list(subterms(loss.term))
         variables = [part for part in parts if isinstance(part, t.Variable)]
         self.facts, self._term = loss.facts, loss.term
+        self.parameters = frozenset(parameter.family for parameter in loss.parameters)
         self.subscripts = subscript_ranges(loss.term, *loss.parameters)
         self.sizes = free_integers(loss.term)
         summed = {part.upper for part in parts if isinstance(part, t.Sum)}
@@ -45,10 +50,11 @@ class Layout:
         self.in_vectors = (multiplied | ({size for part in parts for size in part.shape} - summed)) - {ONE}
         """The sizes that the author writes vectors and matrices over, as against sums."""
         self.names = {loss.name, *(v.name for v in (*variables, *loss.parameters)), *free_integers(loss.term)}
-        self.names |= {name.name for name, _ in getattr(loss, "definitions", ())}
+        self.names |= {name.name for name, _ in loss.definitions}
         self.ranges: dict[str, Limits] = {}
         """The limits of each free index handed out."""
         self._letters: dict[Affine, list[str]] = {}
+        self._shown: set[str] = set()
         self._bound = {part.index for part in parts if isinstance(part, BINDERS)}
         for part in parts:
             if isinstance(part, t.Sum | t.Product) and len(part.index) == 1:
@@ -57,7 +63,7 @@ class Layout:
     def letters(self, size: Affine) -> Iterator[str]:
         """Indices for a size, best first: the author's own, then those not in use."""
         yield from self._letters.get(size, ())
-        spare = [letter for letter in "jklmnpqrst" if letter not in self.names | self._bound]
+        spare = [letter for letter in "ijklmnstrqpcabfh" if letter not in self.names | self._bound]
         yield from (letter + "′" * primes for primes in count() for letter in spare or ["ι"])
 
     def free_index(self, size: Affine) -> Affine:
@@ -75,7 +81,7 @@ class Layout:
         return Affine.of(index)
 
     def new_name(self, wishes: Sequence[str]) -> str:
-        taken = {name.lower() for name in self.names | self._bound | set(self.ranges)}
+        taken = {name.lower() for name in self.names.union(self._bound, self._shown, self.ranges)}
         name = next(
             n for primes in count() for wish in wishes if (n := wish + "\u0303" * primes).lower() not in taken
         )
@@ -87,6 +93,7 @@ class Layout:
         if isinstance(term, BINDERS):
             enclosing |= free_integers(term).union(self.ranges)
             index = next(letter for letter in self.letters(term.fields[-2]) if letter not in enclosing)
+            self._shown.add(index)
             body = substitute_integers(term.body, {term.index: Affine.of(index)})
             return type(term)(index, *term.fields[1:-1], self.relettered(body, enclosing | {index}))  # type: ignore[call-arg]
         return rebuild(term, lambda child: self.relettered(child, enclosing))
@@ -101,7 +108,7 @@ class Layout:
             return False
         parts = [factored(addend).above for addend in addends(term)]
         varying = (sum(bool(free_integers(factor) - self.sizes) for factor in factors) for factors in parts)
-        is_plain = not any(isinstance(part, t.Apply) for part in subterms(term)) and max(varying) < 2
+        is_plain = not any(map(_is_involved, subterms(term))) and max(varying) < 2
         return (is_plain and sum(map(bool, parts)) > 1) or self.key(term) in self._squared
 
     @cached_property
@@ -117,6 +124,10 @@ class Layout:
         return [
             fact.subject for fact in self.facts if isinstance(fact, Condition) and fact.property in properties
         ]
+
+    def is_symmetric(self, matrix: Term) -> bool:
+        subject = matrix.matrix if isinstance(matrix, t.Inverse) else matrix
+        return subject in self.stated(Property.SYMMETRIC, Property.POSITIVE_DEFINITE, Property.DIAGONAL)
 
     def holds_of_all(self, variable: t.Variable, *properties: Property) -> bool:
         """Whether one of the properties is stated of the variable itself or of its whole family."""

@@ -9,9 +9,15 @@ from typing import NamedTuple
 
 from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
-from derivations.algebra.claims import Property
 from derivations.algebra.terms import Term
-from derivations.algebra.walking import children, free_integers, rebuild, substitute_integers, subterms
+from derivations.algebra.walking import (
+    children,
+    free_families,
+    free_integers,
+    rebuild,
+    substitute_integers,
+    subterms,
+)
 from derivations.generating.building import (
     UNIT,
     Factors,
@@ -204,10 +210,9 @@ class _Raiser:
         return found and self.turned(found)
 
     def turned(self, matrix: Term) -> Term:
-        """The transpose, unless the matrix is stated to be symmetric."""
-        subject = matrix.matrix if isinstance(matrix, t.Inverse) else matrix
-        symmetric = self.layout.stated(Property.SYMMETRIC, Property.POSITIVE_DEFINITE, Property.DIAGONAL)
-        return matrix if subject in symmetric else transposed(matrix)
+        """The transpose. A parameter's symmetry is not used: a derivative also moves it out of symmetry."""
+        is_fixed = self.layout.parameters.isdisjoint(free_families(matrix))
+        return matrix if is_fixed and self.layout.is_symmetric(matrix) else transposed(matrix)
 
     def entrywise(self, factors: Factors, axes: Axes) -> Term:
         """The product of factors that each vary along all the axes."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from derivations.algebra import terms as t
+from derivations.algebra.affine import ONE
 from derivations.algebra.claims import Range
 from derivations.algebra.printing import latex
 from derivations.algebra.terms import Term
@@ -96,18 +97,17 @@ class _Note:
         if self.working.solution is None:
             yield "No closed form was found, so finding where the gradient vanishes takes a numerical method."
             return
-        posed, (_, lines) = self.working.posed, self.working.solution
-        equations = [*posed, *(line.equation for line in lines)]
+        _, lines = self.working.solution
+        equations = [line.equation for line in lines]
         sides = [(self.fold(equation.left), self.fold(equation.right)) for equation in equations]
         rows = [f"{self.tex(left)} &= {self.tex(right)}" for left, right in sides]
         yield from self.glossary.introductions([side for pair in sides for side in pair])
         yield "Set the gradient to zero:"
-        yield display(rows[: len(posed)])
+        names = (self.fold(t.Derivative(self.loss.term, parameter)) for parameter in self.loss.parameters)
+        yield display([f"{self.tex(name)} &= {self.tex(t.zero(name.shape))}" for name in names])
         yield "Solving gives"
-        yield display(
-            [_with_rule(row, line.rule) for row, line in zip(rows[len(posed) :], lines, strict=True)]
-        )
-        if needs := list(dict.fromkeys(self._needs(right for _, right in sides[len(posed) :]))):
+        yield display([_with_rule(row, line.rule) for row, line in zip(rows, lines, strict=True)])
+        if needs := list(dict.fromkeys(self._needs(right for _, right in sides))):
             yield f"provided that {listed(needs)}."
 
     def _needs(self, values: Iterable[Term]) -> Iterator[str]:
@@ -123,9 +123,14 @@ class _Note:
     def _convexity(self, convexity: Convexity) -> Iterator[str]:
         pairs = zip(self.loss.parameters, convexity.directions, strict=True)
         moves = (f"{self.maths(parameter)} along {self.maths(direction)}" for parameter, direction in pairs)
-        yield f"Move {listed(moves)}. The left side below is the curvature in that direction, which is arbitrary."
+        yield f"Move {listed(moves)}. The curvature in this direction, which may be any, is as follows."
         yield from self._chains([convexity.chain])
-        data = [self.maths(variable) for variable in convexity.provisos]
-        opening = f"For data in which {listed(data)} cannot be negative, no term" if data else "No term"
+        needs = [
+            f"{self.maths(data)} is {'never negative' if ONE in data.shape else 'positive semi-definite'}"
+            for data in convexity.provisos
+        ]
+        opening = f"If {listed(needs)}, no term" if needs else "No term"
         name = self.maths(t.Variable(self.loss.name))
-        yield f"{opening} on the right is negative. So {name} is convex, and any stationary point is a global minimum."
+        where = " on any convex set where it is defined" if convexity.has_gaps else ""
+        minimum = "its minimum there" if convexity.has_gaps else "a global minimum"
+        yield f"{opening} on the right is negative. So {name} is convex{where}, and a stationary point is {minimum}."

@@ -35,7 +35,7 @@ def rewritings(loss: Loss, layout: Layout) -> Iterator[tuple[str, Term]]:
         "definitions written out": _written_out,
         "square of an absolute value": _without_bars,
         "definition of the sigmoid": _as_sigmoid,
-        "rules of logarithms": _split_logarithm,
+        "rules of logarithms": split_logarithm,
     }
     for name, rule in rules.items():
         if (changed := rewritten(term, rule)) != term:
@@ -85,7 +85,7 @@ def _as_sigmoid(term: Term) -> Term | None:
     return None
 
 
-def _split_logarithm(term: Term) -> Term | None:
+def split_logarithm(term: Term) -> Term | None:
     """Take exponentials, powers and long products out of a logarithm."""
     if not (isinstance(term, t.Apply) and term.function == "log" and term.is_scalar):
         return None
@@ -103,7 +103,7 @@ def _split_logarithm(term: Term) -> Term | None:
 
 def _logarithm(term: Term) -> Term:
     whole = t.call("log", term)
-    return _logarithm_of(term) or _split_logarithm(whole) or whole
+    return _logarithm_of(term) or split_logarithm(whole) or whole
 
 
 def _logarithm_of(factor: Term) -> Term | None:

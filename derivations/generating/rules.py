@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derivations.algebra import terms as t
+from derivations.algebra.affine import Affine
 from derivations.algebra.claims import Equation, Property
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import children, free_integers, subterms
@@ -23,11 +24,12 @@ from derivations.generating.building import (
 from derivations.generating.calculus import depends, differentiated, partial
 from derivations.generating.entries import sifted
 from derivations.generating.layout import Layout
-from derivations.generating.matrices import Axes, authors_form, matrix_form, typical_entry
+from derivations.generating.matrices import Axes, authors_form, is_listed, matrix_form, typical_entry
 from derivations.generating.tidying import tidied
 
 Proposals = Iterator[tuple[str, Term]]
 
+MATRIX_FORM, SYMMETRY = "matrix form", "symmetry"
 LINEAR = "derivative of a linear function"
 _FUNCTION_NAMES = {
     "log": "the logarithm",
@@ -37,8 +39,20 @@ _FUNCTION_NAMES = {
 }
 
 
-def in_matrix_form(term: Term, layout: Layout) -> Term:
-    return matrix_form(*typical_entry(term, layout), layout)
+def finishes(term: Term, layout: Layout) -> Proposals:
+    """Last touches, from which no second derivative starts."""
+    found = matrix_form(*typical_entry(term, layout), layout)
+    if not term.is_scalar and not is_listed(found):
+        yield MATRIX_FORM, (term := found)
+    yield (
+        SYMMETRY,
+        rewritten(
+            term,
+            lambda part: (
+                part.matrix if isinstance(part, t.Transpose) and layout.is_symmetric(part.matrix) else None
+            ),
+        ),
+    )
 
 
 def simplified(term: Term, layout: Layout) -> Term:
@@ -88,7 +102,9 @@ def _simplifications(term: Term, layout: Layout) -> Proposals:
 
 def _is_stated_one(term: Term, layout: Layout) -> bool:
     match term:
-        case t.Sum(index, _, _, t.Variable() as variable) if str(variable.indices[-1]) == index:
+        case t.Sum(index, _, _, t.Variable() as variable) if (
+            variable.indices[-1:] == (Affine.of(index),) and variable.family not in layout.parameters
+        ):
             sums = [
                 fact.left
                 for fact in layout.facts

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -43,7 +43,7 @@ class Root(NamedTuple):
 
 
 def is_entangled(gradient: Term, parameters: Sequence[t.Variable], layout: Layout) -> bool:
-    """Whether a parameter shares a function or a divisor with the data of one row, and so cannot be got out."""
+    """Whether a parameter shares a function or a divisor with one row's data, and so is stuck."""
     for part in subterms(typical_entry(gradient, layout)[0]):
         match part:
             case t.Apply(_, (inner, *_)) | t.Divide(_, inner) | t.Power(_, inner):
@@ -73,15 +73,17 @@ def roots(loss: Term, parameters: Sequence[t.Variable], layout: Layout) -> list[
     return None if rest is None else [found, *rest]
 
 
-def steps(root: Root) -> Iterator[tuple[str, Equation]]:
-    """The equations on the way to a root."""
-    if root.eliminated:
-        yield from steps(root.eliminated)
+def steps(root: Root) -> list[tuple[str, Equation]]:
+    """The equations on the way to a root, each with its rule."""
+    found = steps(root.eliminated) if root.eliminated else []
     if root.system and root.system.left != root.parameter:
-        yield "substituting this" if root.eliminated else "known terms to the right", root.system
+        found.append(("substituting this" if root.eliminated else "known terms to the right", root.system))
+    match root:
+        case Root(_, t.Entry(column), Equation(t.Multiply((t.Block(), unknowns)))):
+            return [*found, ("multiplying by the inverse", Equation(unknowns, column))]
     is_inverted = any(isinstance(part, t.Inverse) for part in subterms(root.value))
     rule = "multiplying by the inverse" if is_inverted else "isolating the parameter"
-    yield rule, Equation(root.parameter, root.value)
+    return [*found, (rule, Equation(root.parameter, root.value))]
 
 
 def _decoupled(candidates: Sequence[Root | None], parameters: Sequence[t.Variable]) -> Root | None:

@@ -11,6 +11,7 @@ import sympy as sp
 from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Loss
+from derivations.algebra.from_sympy import FromZero
 from derivations.algebra.scripting import expression
 from derivations.algebra.sympy_claims import Script
 from derivations.algebra.terms import Term
@@ -27,7 +28,7 @@ class Vocabulary:
     """The SymPy symbols in which results are given."""
 
     symbols: Symbols = field(default_factory=dict)
-    first_index: int = 1
+    from_zero: FromZero = frozenset()
     subscripts: Mapping[str, tuple[Affine, ...]] = field(default_factory=dict)
     """Of each parameter that was named by a typical entry, such as `w[k]`."""
 
@@ -40,7 +41,7 @@ class Vocabulary:
             scalar, axes = typical_entry(term, layout)
             running = axes if term.shape.columns != ONE else axes[: int(not term.is_scalar)]
             term = t.tabulated(sifted(scalar, layout.ranges), running)
-        return to_sympy(layout.relettered(term), self.symbols, self.first_index)
+        return to_sympy(layout.relettered(term), self.symbols, self.from_zero)
 
     def with_matrices_of(self, terms: Iterable[Term]) -> Vocabulary:
         return replace(self, symbols={**matrix_symbols(*terms, symbols=self.symbols), **self.symbols})
@@ -50,11 +51,8 @@ def loss_from_sympy(expr: Any, wrt: Sequence[Any], given: Any) -> tuple[Loss, Vo
     expr, name = expression(expr), "L"
     if isinstance(expr, sp.Eq) and expr.lhs.is_Symbol:
         expr, name = expr.rhs, expr.lhs.name
-    lowers = {
-        limits[1] for part in expr.atoms(sp.Sum, sp.Product) if part.has(sp.Indexed) for limits in part.limits
-    }
-    first_index = int(0 not in lowers)
-    script = Script([expr], given, first_index)
+    from_zero = _counted_from_zero(expr, wrt)
+    script = Script([expr], given, from_zero)
     (term,), symbols = script.terms, script.translator.symbols
     if not term.is_scalar:
         raise DerivationsError(f"the loss must be a scalar, but {expr} is {term.shape}")
@@ -67,11 +65,22 @@ def loss_from_sympy(expr: Any, wrt: Sequence[Any], given: Any) -> tuple[Loss, Vo
     }
     name = unused_name(name, {name for name, _ in symbols})
     typical = [symbol for symbol in wrt if _is_typical(symbol)]
-    subscripts = {
-        s.base.name: tuple(script.translator.affine(i + 1 - first_index) for i in s.indices) for s in typical
-    }
+    subscripts = {symbol.base.name: script.translator.subscripts(symbol) for symbol in typical}
     loss = Loss(name, term, parameters, script.facts(), {name: name} | spellings)
-    return loss, Vocabulary(symbols, first_index, subscripts)
+    return loss, Vocabulary(symbols, from_zero, subscripts)
+
+
+def _counted_from_zero(expr: Any, wrt: Sequence[Any]) -> FromZero:
+    """Terms count from 1, so these subscripts are shifted on the way in, and back on the way out."""
+    indices = {
+        index for part in expr.atoms(sp.Sum, sp.Product) for index, lower, _ in part.limits if lower == 0
+    }
+    return frozenset(
+        (entry.base.name, position)
+        for entry in expr.atoms(sp.Indexed)
+        for position, index in enumerate(entry.indices)
+        if index in indices or (index == 0 and (entry.base in wrt or entry.base.name in wrt))
+    )
 
 
 def _is_typical(symbol: Any) -> bool:

@@ -11,6 +11,7 @@ from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Claim, Equation, Fact, Loss
 from derivations.algebra.printing import plain
+from derivations.algebra.sympy_claims import subscript_ranges
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import free_integers, subterms
 from derivations.errors import DerivationsError
@@ -18,7 +19,7 @@ from derivations.generating import convexity, rules, solving
 from derivations.generating.building import add, built, multiply, power, rewritten, transposed
 from derivations.generating.entries import entry
 from derivations.generating.layout import Layout
-from derivations.generating.matrices import Axis, authors_form, is_listed, matrix_form
+from derivations.generating.matrices import Axis, authors_form, matrix_form
 from derivations.generating.preparing import require_smooth, rewritings
 from derivations.generating.tidying import tidied
 from derivations.judging.verdicts import judge
@@ -57,6 +58,7 @@ class Convexity:
     chain: Chain
     provisos: tuple[t.Variable, ...]
     """The data that must not be negative."""
+    has_gaps: bool
 
 
 def _is_open(term: Term) -> bool:
@@ -88,6 +90,12 @@ class Working:
             for part in subterms(self.loss.term)
             if isinstance(part, t.Variable) and part.family == parameter.family
         ]
+        firsts = [view.indices[len(parameter.indices) :][:1] for view in used]
+        lowest = subscript_ranges(self.loss.term).get((parameter.family, 0), (ONE,))[0]
+        if parameter.axes and ((Affine(),) in firsts or lowest == Affine()):
+            raise DerivationsError(
+                f"{parameter.name} has an entry 0 beside those from 1 on: give that one a name of its own"
+            )
         depth = max(len(view.indices) for view in used) - len(parameter.indices)
         is_numbered = depth == 1 == len(parameter.axes) and not parameter.axes[0].symbols
         if is_numbered and not any(index.symbols for view in used for index in view.indices):
@@ -153,17 +161,14 @@ class Working:
             if parameter not in views and len(views) == 1:
                 gathered = self._gathered(result(chains[views[0]]), views[0], parameter)
                 chains[parameter] = self.derivative(
-                    t.Derivative(self.loss.term, parameter), [("matrix form", gathered)]
+                    t.Derivative(self.loss.term, parameter), [(rules.MATRIX_FORM, gathered)]
                 )
         return {
-            view: self._with_matrix_form(chain) if view in self.views else chain
-            for view, chain in chains.items()
+            view: self._finished(chain) if view in self.views else chain for view, chain in chains.items()
         }
 
-    def _with_matrix_form(self, chain: Chain) -> Chain:
-        if result(chain).is_scalar or is_listed(found := rules.in_matrix_form(result(chain), self.layout)):
-            return chain
-        return chain + self.chain(result(chain), [("matrix form", found)])
+    def _finished(self, chain: Chain) -> Chain:
+        return chain + self.chain(result(chain), rules.finishes(result(chain), self.layout))
 
     def _gathered(self, term: Term, view: t.Variable, parameter: t.Variable) -> Term:
         inner = [self.layout.working_index(size, ()) for size in view.axes]
@@ -177,7 +182,9 @@ class Working:
 
     def _typical(self, view: t.Variable) -> Term:
         """The first derivative that the second ones start from: before its matrix form, and no matrix."""
-        term = result(tuple(line for line in self.first[view] if line.rule != "matrix form"))
+        term = result(
+            tuple(line for line in self.first[view] if line.rule not in (rules.MATRIX_FORM, rules.SYMMETRY))
+        )
         if self._rows[view] == view:
             return term
         return authors_form(entry(term, *self._rows[view].indices), (), self.layout)
@@ -191,7 +198,7 @@ class Working:
         for one, other in self.pairs:
             chain = self.derivative(self._second_derivative(one, other), self._again(one, other))
             is_whole = one in self.views and other in self.views
-            chains[one, other] = self._with_matrix_form(chain) if is_whole else chain
+            chains[one, other] = self._finished(chain) if is_whole else chain
         for one, other in self.pairs:
             wholes = [next(p for p, views in self.views.items() if view in views) for view in (one, other)]
             if tuple(wholes) not in chains and all(
@@ -223,7 +230,7 @@ class Working:
         ]
         start = t.Derivative(t.Derivative(self.loss.term, wholes[0]), wholes[1])
         return self.derivative(
-            start, [("matrix form", matrix_form(entry(term, *inner), tuple(axes), self.layout))]
+            start, [(rules.MATRIX_FORM, matrix_form(entry(term, *inner), tuple(axes), self.layout))]
         )
 
     def hessian(self, one: t.Variable, other: t.Variable) -> Term:
@@ -256,7 +263,7 @@ class Working:
                 line = self.judged(rule, equation.left, equation.right, *self.posed, *lines)
                 if line.step.verdict == Verdict.PROVED:
                     lines[equation] = line
-        is_solved = all(Equation(root.parameter, root.value) in lines for root in roots)
+        is_solved = all(solving.steps(root)[-1][1] in lines for root in roots)
         return (roots, tuple(lines.values())) if is_solved else None
 
     @cached_property
@@ -272,10 +279,9 @@ class Working:
             convexity.provisos(term, self.loss.parameters, self.layout) is None for term in own
         ):
             return None
-        names = {
-            p.name: self.layout.new_name("uhdg" if not p.family[1] else "vdhu" if p.family[1] == 1 else "VUD")
-            for p in self.loss.parameters
-        }
+        ranks = {parameter.name: parameter.family[1] for parameter in self.loss.parameters}
+        arrays_first = sorted(ranks, key=lambda name: -ranks[name])
+        names = {name: self.layout.new_name(("uvhd", "vuhd", "VUD")[ranks[name]]) for name in arrays_first}
         directions = {p: t.Variable(names[p.name], p.indices, p.axes) for p in self.loss.parameters}
         start = add(*(self._along(one, other, names) for one, other in self.pairs))
         for curvature in convexity.curvatures(self.term, directions, self.layout):
@@ -283,7 +289,12 @@ class Working:
             if provisos is not None and (
                 chain := self.chain(start, [("gathering the terms into squares", curvature)])
             ):
-                return Convexity(tuple(directions.values()), chain, tuple(provisos))
+                return Convexity(
+                    tuple(directions.values()),
+                    chain,
+                    tuple(provisos),
+                    convexity.has_gaps(self.term, self.loss.parameters, self.layout),
+                )
         return None
 
     def _along(self, one: t.Variable, other: t.Variable, names: dict[str, str]) -> Term:
