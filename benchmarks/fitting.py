@@ -8,16 +8,20 @@ import contextlib
 import importlib
 import io
 import math
+import re
 import time
 import tracemalloc
 import warnings
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas
 import scipy.special
 from fitting_peers import LAM, PEERS, Peer
+
+from solvers import linear
 
 # A peer counts once it has this many digits, at the loosest of these tolerances that gives them.
 ENOUGH_DIGITS = 7
@@ -65,6 +69,8 @@ def cells() -> Iterator[Cell]:
             yield Cell(model, *size)
         for form in ("badly-scaled", "frame", "column-major", "float32"):
             yield Cell(model, 1_000_000, 20, form)
+        yield Cell(model, 100_000, 20, "collinear")
+        yield Cell(model, 50, 4, "frame")
 
 
 def simulate(cell: Cell) -> tuple[Any, Any]:
@@ -77,6 +83,8 @@ def simulate(cell: Cell) -> tuple[Any, Any]:
         y = 1.0 * random.poisson(np.exp(score / 2)) if cell.model == "poisson" else random.normal(score)
     if cell.form == "badly-scaled":
         X = (X + random.uniform(-3, 3, cell.width)) * np.logspace(-2, 2, cell.width)
+    if cell.form == "collinear":
+        X[:, 1] = X[:, 0] + X[:, 1] / 1000
     if cell.form == "frame":
         return pandas.DataFrame(np.asfortranarray(X)).add_prefix("x"), pandas.Series(y)
     if cell.form == "float32":
@@ -189,10 +197,30 @@ def measure(cell: Cell) -> str:
     return "| " + " | ".join([*cell.words(), *ours, *[*ratios, "", ""][:2], verdict]) + " |"
 
 
+def nist(folder: Path) -> Iterator[str]:
+    """Correct digits of the worst coefficient, on NIST's linear reference sets."""
+    peers = ["numpy lstsq", "scipy gelsy", "statsmodels qr", "sklearn LinearRegression", "polars-ds LR qr"]
+    yield "| Set | solvers | " + " | ".join(peers) + " |\n" + "|---" * (len(peers) + 2) + "|"
+    for path in sorted(set(folder.glob("*.dat")) - set(folder.glob("NoInt*"))):
+        certified = np.array(re.findall(r"^\s+B\d+\s+(\S+)", path.read_text(), re.MULTILINE), dtype=float)
+        y, *columns = np.loadtxt(path, skiprows=60).T.copy()
+        X = np.column_stack(
+            columns if len(columns) > 1 else [columns[0] ** k for k in range(1, len(certified))]
+        )
+        fit = linear.fit(X, y)
+        found = [[fit.intercept, *fit.coef], *(PEERS["linear"][name](X, y, 1e-6) for name in peers)]
+        errors = np.clip(np.abs(found / certified - 1).max(axis=1), 1e-15, 1)
+        yield "| " + " | ".join([path.stem, *(f"{abs(digits):.1f}" for digits in np.log10(errors))]) + " |"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", metavar="WORD")
-    words = set(parser.parse_args().words)
+    parser.add_argument(
+        "--nist", type=Path, metavar="DIR", help="also print the digits on NIST's linear sets"
+    )
+    arguments = parser.parse_args()
+    words = set(arguments.words)
     chosen = [cell for cell in cells() if words <= set(cell.words())]
     if not chosen:
         parser.error(f"no cell has all of these words: {' '.join(sorted(words))}")
@@ -202,6 +230,9 @@ def main() -> None:
         with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
             line = measure(cell)
         print(line, flush=True)
+    if arguments.nist:
+        with warnings.catch_warnings(action="ignore"):
+            print("", *nist(arguments.nist), sep="\n")
 
 
 if __name__ == "__main__":
