@@ -8,10 +8,12 @@ from functools import lru_cache
 
 from derivations.algebra import terms as t
 from derivations.algebra.claims import Claim, Condition, Equation, Fact, Property
-from derivations.algebra.kernel.attempting import attempt
+from derivations.algebra.kernel.attempting import attempt, taken_as_defined
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import free_families
 from derivations.errors import OverBudgetError
+
+__all__ = ["Proof", "prove", "prove_by_cancelling", "taken_as_defined"]
 
 _MOST_FACTORS = 12
 
@@ -25,13 +27,14 @@ class Proof:
 
 
 @lru_cache(maxsize=4096)
-def prove(claim: Claim) -> Proof | None:
+def prove(claim: Claim, quick: bool = False) -> Proof | None:
     """A proof that the sides are equal wherever the facts hold and both have a value.
 
     None says nothing about its truth. Raises `OverBudgetError` when the counted work passes its limit.
+    A `quick` proof uses no equations and little work, which suits a claim that is expected to be false.
     """
     try:
-        facts = attempt(claim)
+        facts = attempt(claim, quick)
     except RecursionError:
         raise OverBudgetError("the step is nested too deeply to be proved") from None
     return None if facts is None else Proof(facts)

@@ -17,24 +17,52 @@ from derivations.algebra.kernel.polynomials import Poly, atoms_within
 from derivations.algebra.kernel.premises import Premise
 from derivations.algebra.kernel.relations import Relation
 from derivations.algebra.kernel.solving import follows
-from derivations.algebra.kernel.workspace import NO_SOURCES, NoNormalFormError, Sources, Workspace, working_in
+from derivations.algebra.kernel.sums import LONGEST_WRITTEN_OUT
+from derivations.algebra.kernel.workspace import (
+    NO_SOURCES,
+    NoNormalFormError,
+    Sources,
+    Workspace,
+    current,
+    working_in,
+)
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import free_families, free_integers, subterms
+from derivations.errors import OverBudgetError
 
-_LONG = 1000
+_PLAIN_WORK = 12_000
 
 
-def attempt(claim: Claim) -> tuple[Fact, ...] | None:
+def attempt(claim: Claim, quick: bool) -> tuple[Fact, ...] | None:
     """What a proof rests on, if one is found."""
-    difference, facts = claim.equation.left - claim.equation.right, _relevant(claim)
-    plain = _Attempt(difference, facts, Workspace(), thorough=False)
-    last = _Attempt(difference, facts, Workspace(), thorough=True)
-    if (found := plain.run()) is not None:
+    tried = partial(_Attempt, claim.equation.left - claim.equation.right, _relevant(claim))
+    space = Workspace(limit=_PLAIN_WORK)
+    try:
+        if (found := tried(space, thorough=False).run()) is not None or quick:
+            return found
+    except OverBudgetError:
+        if quick:
+            raise
+        # Most long steps are long for the definitions in them, which they merely carry along.
+        space = Workspace(_PLAIN_WORK, limit=4 * _PLAIN_WORK, abbreviate=True)
+        with suppress(OverBudgetError):
+            if (found := tried(space, thorough=True).run()) is not None:
+                return found
+    space = Workspace(min(space.work, space.limit))
+    if (found := tried(space, thorough=True).run()) is not None or not space.kept_literal:
         return found
-    last.space.work = plain.space.work
-    if (found := last.run()) is not None or not last.space.kept_literal:
-        return found
-    return _Attempt(difference, facts, Workspace(last.space.work, unroll=_LONG), thorough=True).run()
+    return tried(Workspace(space.work, unroll=LONGEST_WRITTEN_OUT), thorough=True).run()
+
+
+def taken_as_defined(claim: Claim) -> tuple[Condition, ...]:
+    """The conditions under which both sides have a value, as a proof would list them."""
+    with working_in(Workspace()), suppress(NoNormalFormError, OverBudgetError):
+        attempt = _Attempt(
+            claim.equation.left - claim.equation.right, _relevant(claim), current(), thorough=False
+        )
+        attempt.mark_whole_numbers()
+        return tuple(attempt.taken())
+    return ()
 
 
 def _terms(fact: Fact) -> list[Term]:
@@ -66,16 +94,26 @@ class _Attempt:
         with working_in(self.space), suppress(NoNormalFormError):
             if self._proves():
                 used = [fact for fact in (*self.facts, *self.filled) if fact in self.space.used]
-                sizes = free_integers(self.difference) - self.space.ranged
-                taken = [need.condition() for need in self._own_needs if not is_evident(need, sizes)]
-                return tuple(dict.fromkeys([*used, *taken]))
+                return tuple(dict.fromkeys([*used, *self.taken()]))
         return None
 
-    def _proves(self) -> bool:
-        premises.bound_integers(self.facts, self._free_integers())
+    def taken(self) -> list[Condition]:
+        """What the claim's terms are taken to need, unless it is evident."""
+        sizes = free_integers(self.difference) - {
+            fact.symbol for fact in self.facts if isinstance(fact, Range)
+        }
+        return list(
+            dict.fromkeys(need.condition() for need in self._own_needs if not is_evident(need, sizes))
+        )
+
+    def mark_whole_numbers(self) -> None:
         for need, fact in self.stated:
             if need.property in (Property.NATURAL, Property.BINARY):
                 premises.mark(need._replace(property=Property.NATURAL), fact)
+
+    def _proves(self) -> bool:
+        premises.bound_integers(self.facts, self._free_integers())
+        self.mark_whole_numbers()
         self._anchor_sizes()
         doubtful = self._doubtful_families()
         zeros = list(self._zeros(doubtful)) if self.thorough else []

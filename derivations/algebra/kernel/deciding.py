@@ -30,7 +30,13 @@ from derivations.algebra.kernel.searching import INSERT, combines, shortened
 from derivations.algebra.kernel.signs import Known, has_value, signs, suppose
 from derivations.algebra.kernel.sums import Total, summed
 from derivations.algebra.kernel.variables import Element, Integer, integer
-from derivations.algebra.kernel.workspace import NO_SOURCES, NoNormalFormError, assuming, current
+from derivations.algebra.kernel.workspace import (
+    NO_SOURCES,
+    NoNormalFormError,
+    assuming,
+    current,
+    within_allowance,
+)
 
 _ZERO_CASE_WORK = 2000
 _DEEPEST = 3
@@ -39,19 +45,23 @@ _DEEPEST = 3
 
 @dataclass(frozen=True)
 class Means:
-    """What may be used. Relations are searched with moves up to `cost`, until the work reaches `until`."""
+    """What may be used. A search of the relations may take `work`, and chains of moves up to `cost`."""
 
     relations: tuple[Relation, ...] = ()
     cost: int = 0
-    until: int = 0
+    work: int = 0
     depth: int = _DEEPEST
 
 
 def vanishes(poly: Poly, means: Means) -> bool:
     try:
         cleared = _merged_exponentials(numerator(poly))
-        if not cleared or (current().work < means.until and _by_relations(cleared, means)):
+        if not cleared or (
+            means.work and within_allowance(means.work, lambda: _by_relations(cleared, means))
+        ):
             return True
+        # Cases multiply, so each gets less of a search.
+        means = replace(means, work=means.work // 2)
         if switches := indicators(cleared):
             return _by_indicator(cleared, switches[0], means)
         for atom in atoms_within(cleared):
@@ -87,8 +97,7 @@ def _by_relations(poly: Poly, means: Means) -> bool:
         return None if same else atom.remade(Parts(atom.indices, arguments, atom.bound), exponent)
 
     simpler = numerator(mapped(poly, inside))
-    # Half of what is left is kept for the cases into which the goal may yet be split.
-    return not simpler or combines(simpler, means.relations, means.cost, (current().work + means.until) // 2)
+    return not simpler or combines(simpler, means.relations, means.cost)
 
 
 def _by_indicator(poly: Poly, indicator: Indicator, means: Means) -> bool:
@@ -128,7 +137,7 @@ def _by_cases(atom: Atom, poly: Poly, means: Means) -> bool | None:
     # An absolute value is ±inner at 0 too, so only a sign function needs that case.
     jumps = possible == {0} or any(isinstance(a, Sign) and a.argument == inner for a in atoms_within(poly))
     if jumps and 0 in possible:
-        at_zero = Means((*means.relations, Relation(inner)), INSERT, current().work + _ZERO_CASE_WORK)
+        at_zero = Means((*means.relations, Relation(inner)), INSERT, _ZERO_CASE_WORK)
         if not vanishes(rewrite(poly, _at_sign(inner, 0)), at_zero):
             return False
     for sign in sorted(possible - {0}):

@@ -47,7 +47,7 @@ def _interchangeable(first: str, second: str, body: Poly) -> bool:
 
 
 def _refined(colours: _Colours, body: Monomial) -> _Colours:
-    spend(3 * len(body))
+    spend(4 * len(body))
     seen: dict[str, list[tuple[int, int]]] = {index: [] for index in colours}
     for atom, exponent in body:
         links = [(use.place, name) for use in atom.uses for name in use.value.symbols if name in colours]

@@ -9,13 +9,23 @@ from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.kernel import exponentials, matrices, special
 from derivations.algebra.kernel.calculus import Partial, expand
-from derivations.algebra.kernel.indicators import between, is_zero
+from derivations.algebra.kernel.indicators import between, indicators, is_zero
 from derivations.algebra.kernel.integers import Values, bound_index
-from derivations.algebra.kernel.polynomials import Poly, Rational, added, constant, multiplied
-from derivations.algebra.kernel.quotients import raised
-from derivations.algebra.kernel.sums import sum_over
+from derivations.algebra.kernel.polynomials import (
+    Atom,
+    Parts,
+    Poly,
+    Rational,
+    Signs,
+    added,
+    constant,
+    multiplied,
+)
+from derivations.algebra.kernel.quotients import primitive, raised
+from derivations.algebra.kernel.signs import signs
+from derivations.algebra.kernel.sums import Total, sum_over
 from derivations.algebra.kernel.variables import element, integer, pi
-from derivations.algebra.kernel.workspace import remembered
+from derivations.algebra.kernel.workspace import current, remembered
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import free_integers
 
@@ -44,7 +54,8 @@ def _lowered(term: Term, relevant: tuple[tuple[str, Affine], ...], row: Affine, 
         case t.Multiply(factors):
             return _product(factors, values, row, column)
         case t.Divide(top, bottom):
-            return _entry(top, values, row, column) * _power(bottom, -1, values)
+            above = _operand(top, values) if top.is_scalar else _entry(top, values, row, column)
+            return above * _power(bottom, -1, values)
         case t.Transpose(matrix):
             return _entry(matrix, values, column, row)
         case t.Entry(matrix, i, j):
@@ -95,6 +106,29 @@ def _scalar(term: Term, values: Values) -> Poly:
     raise NotImplementedError(type(term).__name__)
 
 
+class Abbreviation(Atom):
+    """A long polynomial without indices, treated as one unknown."""
+
+    def remade(self, parts: Parts, exponent: Rational) -> Poly:
+        return raised(parts.arguments[0], exponent)
+
+    def signs(self) -> Signs:
+        return signs(self.argument)
+
+
+def _operand(scalar: Term, values: Values) -> Poly:
+    poly, space = _entry(scalar, values), current()
+    if (
+        space.abbreviate
+        and len(poly) > 1
+        and space.limits.keys().isdisjoint(poly.free)
+        and Total in map(type, poly.atoms)
+    ):
+        content, rest = primitive(poly)
+        return poly if indicators(poly) else (Abbreviation.of(rest) ** 1).times(content)
+    return poly
+
+
 def _taken(values: Values, *others: Affine) -> set[str]:
     return {name for value in (*values.values(), *others) for name, _ in value.coefficients}
 
@@ -102,7 +136,7 @@ def _taken(values: Values, *others: Affine) -> set[str]:
 def _product(factors: Sequence[Term], values: Values, row: Affine, column: Affine) -> Poly:
     scalars = [factor for factor in factors if factor.is_scalar]
     chain = [factor for factor in factors if not factor.is_scalar]
-    scale = multiplied(_entry(factor, values) for factor in scalars)
+    scale = multiplied(_operand(factor, values) for factor in scalars)
     if not scale or not chain:
         return scale
     *front, last = chain
@@ -137,11 +171,13 @@ def _factors(term: Term, exponent: Rational) -> Iterator[tuple[Term, Rational]]:
 def _power(base: Term, exponent: Rational, values: Values) -> Poly:
     if exponent.denominator > 1:
         return _magnitude(base, exponent, values)
-    return multiplied(raised(_entry(factor, values), e) for factor, e in _factors(base, exponent))
+    return multiplied(raised(_operand(factor, values), e) for factor, e in _factors(base, exponent))
 
 
 def _magnitude(base: Term, exponent: Rational, values: Values) -> Poly:
-    return multiplied(exponentials.magnitude(_entry(part, values), e) for part, e in _factors(base, exponent))
+    return multiplied(
+        exponentials.magnitude(_operand(part, values), e) for part, e in _factors(base, exponent)
+    )
 
 
 def _applied(function: str, argument: Term, values: Values) -> Poly:
@@ -149,7 +185,9 @@ def _applied(function: str, argument: Term, values: Values) -> Poly:
         case "sqrt" | "abs":
             return _magnitude(argument, 1 if function == "abs" else Fraction(1, 2), values)
         case "log":
-            return added(exponentials.log(_entry(part, values)).times(e) for part, e in _factors(argument, 1))
+            return added(
+                exponentials.log(_operand(part, values)).times(e) for part, e in _factors(argument, 1)
+            )
         case "sin" | "cos":
             return special.circular(_entry(argument, values), function)
         case "atan" | "erf":

@@ -17,11 +17,10 @@ from derivations.algebra.kernel.polynomials import (
     Poly,
     Rational,
     added,
-    constant,
 )
 from derivations.algebra.kernel.quotients import (
     common_factors,
-    numeric_content,
+    primitive,
     product_of,
     raised,
     reciprocal,
@@ -83,9 +82,10 @@ def _standard(square: Square) -> _Standard:
     indices, (straight,) = renamed_canonically(square.indices, entry)
     _, (turned,) = renamed_canonically(square.indices[::-1], entry)
     chosen = min(straight, turned, key=lambda option: sorted(option.terms))
-    content = numeric_content(chosen) * (1 if chosen.order[0][1] > 0 else -1)
-    matrix = Square(indices, chosen * reciprocal(constant(content)))
-    return _Standard(scale.times(content), matrix, chosen != straight, straight == turned)
+    content, chosen_entry = primitive(chosen)
+    return _Standard(
+        scale.times(content), Square(indices, chosen_entry), chosen != straight, straight == turned
+    )
 
 
 def _without_scalars(entry: Poly, indices: tuple[str, ...]) -> tuple[Poly, Poly]:

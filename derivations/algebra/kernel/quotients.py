@@ -110,12 +110,12 @@ def factored(poly: Poly) -> Factored:
     if not top:
         raise NoValueError
     shared = common_factors(top)
-    coefficient, primitive = _primitive(scaled(top, tuple((atom, -e) for atom, e in shared)))
+    coefficient, rest = primitive(scaled(top, tuple((atom, -e) for atom, e in shared)))
     exponents: dict[Atom, Rational] = dict(shared)
     for atom, exponent in below:
         exponents[atom] = exponents.get(atom, 0) - exponent
-    for factor, multiplicity in _irreducible(primitive):
-        unit, factor = _primitive(factor)
+    for factor, multiplicity in _irreducible(rest):
+        unit, factor = primitive(factor)
         coefficient *= unit**multiplicity
         if factor != UNIT:
             atom = Bracket.of(factor, power=(1, factor))
@@ -144,7 +144,8 @@ def numeric_content(poly: Poly) -> Rational:
     return exact(Fraction(gcd(*(c.numerator for c in values)), lcm(*(c.denominator for c in values))))
 
 
-def _primitive(poly: Poly) -> tuple[Rational, Poly]:
+def primitive(poly: Poly) -> tuple[Rational, Poly]:
+    """A number, and the one multiple of the polynomial by which it is to be multiplied."""
     content = numeric_content(poly) * (1 if poly.terms[min(poly.terms)] > 0 else -1)
     return content, poly.times(1 / Fraction(content))
 

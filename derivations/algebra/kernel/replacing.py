@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from derivations.algebra.affine import Affine
 from derivations.algebra.kernel.integers import Values, bound_index, limits
 from derivations.algebra.kernel.polynomials import Atom, Parts, Poly, Rational, added, multiplied, single
-from derivations.algebra.kernel.workspace import remembered
+from derivations.algebra.kernel.workspace import remembered, spend
 
 Rule = Callable[[Atom, Rational], Poly | None]
 """What a power of an atom becomes, or None if it stays."""
@@ -17,6 +17,7 @@ def mapped(poly: Poly, rule: Rule) -> Poly:
     """With the rule applied to the outermost atoms."""
     terms = []
     for monomial, c in poly:
+        spend(1 + len(monomial) // 2)
         images = [rule(atom, exponent) for atom, exponent in monomial]
         kept = single(factor for factor, image in zip(monomial, images, strict=True) if image is None)
         terms.append(multiplied([kept, *(image for image in images if image is not None)]).times(c))
@@ -56,6 +57,7 @@ def rebound(atom: Atom, values: Values, taken: Iterable[str] = ()) -> Values:
     names: dict[str, Affine] = {}
     if atom.bound:
         avoided = {*taken, *atom.free.difference(values), *(n for v in values.values() for n in v.symbols)}
+        spend(3 * len(atom.bound))
         for old in atom.bound:
             lower, upper = limits(old)
             new = bound_index(lower.substitute(values), upper.substitute(values), avoided)

@@ -50,8 +50,8 @@ def _flat(monomial: Monomial) -> _Flat:
     return _Flat(indices, next(iter(body.terms))) if len(body) == 1 else _Flat((), monomial)
 
 
-def combines(goal: Poly, relations: Sequence[Relation], dearest: int, until: int) -> bool:
-    """Whether the goal was found to be a combination before the work counted reached `until`."""
+def combines(goal: Poly, relations: Sequence[Relation], dearest: int) -> bool:
+    """Whether a combination is found by chains of moves that cost no more than `dearest`."""
     span, order = Span(), count()
     costs: dict[Monomial, int] = {}
     queue: list[tuple[int, int, int, Monomial]] = []
@@ -65,7 +65,7 @@ def combines(goal: Poly, relations: Sequence[Relation], dearest: int, until: int
                     heappush(queue, (cost + move, next(order), move, monomial))
 
     visit(goal, 0)
-    while queue and queue[0][0] <= dearest and current().work < until:
+    while queue and queue[0][0] <= dearest:
         cost, _, move, monomial = heappop(queue)
         fresh = [(zero, s) for zero, s in _multiples(monomial, move, tuple(relations)) if zero not in seen]
         for zero, sources in fresh:

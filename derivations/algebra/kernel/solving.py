@@ -24,7 +24,7 @@ from derivations.algebra.kernel.searching import SHORTEN
 from derivations.algebra.kernel.variables import Element
 from derivations.algebra.kernel.workspace import NO_SOURCES, NoValueError, Sources, apart, current
 
-_SEARCHES = (SHORTEN, 10_000), (8, 30_000)
+_SEARCHES = (SHORTEN, 15_000), (8, 25_000)
 """The dearest chain of moves, and the work, of a quick search and then of a wide one."""
 _MOST_SOLUTIONS = 3
 
@@ -44,7 +44,7 @@ def follows(goal: Poly, hypotheses: Sequence[Relation], inverses: Mapping[Invers
         for trial in chain(trials, extra):
             absolute = list(of_signs()) if Abs in map(type, atoms_within(trial[0])) else []
             relations = (*trial[1], *absolute, *(() if cost == SHORTEN else identities))
-            if _succeeds(trial, Means(relations, cost, current().work + work)):
+            if _succeeds(trial, Means(relations, cost, work)):
                 return True
     return False
 

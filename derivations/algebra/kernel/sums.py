@@ -36,7 +36,7 @@ from derivations.algebra.kernel.workspace import current, remembered, spend
 
 FEW = 8
 """Up to this many terms are split off the end of a range one by one."""
-_LONGEST_UNROLLED = 1000
+LONGEST_WRITTEN_OUT = 1000
 
 
 class Total(Atom):
@@ -68,7 +68,7 @@ def written_out(lower: Affine, upper: Affine, most: int = 0) -> list[Affine] | N
     if length.coefficients:
         return [] if holds(length.times(-1)) else None
     if length.constant > max(most, space.unroll):
-        space.kept_literal |= length.constant <= _LONGEST_UNROLLED
+        space.kept_literal |= length.constant <= LONGEST_WRITTEN_OUT
         return None
     spend(max(length.constant, 0))
     return [lower.plus(step) for step in range(length.constant)]
@@ -95,6 +95,7 @@ def total(index: str, body: Poly) -> Poly:
     filled = holds(upper.minus(lower))
     terms = []
     for monomial, c in body:
+        spend(2)
         outside = tuple(factor for factor in monomial if index not in factor[0].free)
         term = single(outside) * _total(
             index, tuple(factor for factor in monomial if index in factor[0].free)

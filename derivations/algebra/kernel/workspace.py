@@ -13,7 +13,7 @@ from derivations.algebra.affine import Affine
 from derivations.algebra.claims import Fact
 from derivations.errors import OverBudgetError
 
-WORK_LIMIT = 400_000
+WORK_LIMIT = 200_000
 """One unit is about one product of two monomials."""
 
 Sources = frozenset[Fact]
@@ -38,10 +38,13 @@ class Constraint(NamedTuple):
 @dataclass
 class Workspace:
     work: int = 0
+    limit: int = WORK_LIMIT
     unroll: int = 3
     """Sums and products of at most this many terms are written out."""
+    abbreviate: bool = False
+    """Whether a long factor is kept as one atom instead of being multiplied out."""
     kept_literal: bool = False
-    """Whether a longer one, of literal length, was met."""
+    """Whether a sum or product of literal length was too long to be written out."""
     constraints: tuple[Constraint, ...] = ()
     ranged: frozenset[str] = frozenset()
     """The free integers that a `Range` bounds; the others start at 1."""
@@ -102,8 +105,22 @@ def apart() -> Iterator[set[Fact]]:
 def spend(work: int) -> None:
     space = current()
     space.work += work
-    if space.work > WORK_LIMIT:
+    if space.work > space.limit:
         raise OverBudgetError("the proof needs more work than its limit allows")
+
+
+def within_allowance(work: int, search: Callable[[], bool]) -> bool:
+    """The result of a search, or False if it would take more than this much work."""
+    space = current()
+    outer, space.limit = space.limit, min(space.limit, space.work + work)
+    try:
+        return search()
+    except OverBudgetError:
+        if space.work > outer:
+            raise
+        return False
+    finally:
+        space.limit = outer
 
 
 def number(key: object) -> int:
@@ -133,7 +150,7 @@ def remembered(function: Callable[[*_Arguments], _Result]) -> Callable[[*_Argume
         memo, outer = space.memo, space.used
         entry: tuple[_Result, set[Fact]] | None = memo.get(key)
         if entry is None:
-            spend(2)
+            spend(3)
             space.used = set()
             try:
                 entry = memo[key] = function(*arguments), space.used
