@@ -157,8 +157,9 @@ class _Flat:
         return self._call(self.objective.residuals, point)
 
     def jacobian(self, point: Array) -> Array:
+        """With a row for each entry of the point."""
         parts = self._call(self.objective.jacobian, point)
-        return self._folded(np.concatenate([part.reshape(len(part), -1).T for part in parts])).T
+        return self._folded(np.concatenate([part.reshape(len(part), -1).T for part in parts]))
 
     def _call(self, formula: Any, point: Array) -> Any:
         return formula(*self.unpacked(point), **self.data)
@@ -220,19 +221,8 @@ def _search(flat: _Flat, first: Array) -> Array:
 
     found: Any
     if flat.objective.residuals and len(flat.residuals(first)) >= len(first):
-        found = optimize.least_squares(
-            flat.residuals,
-            first,
-            flat.jacobian,
-            method="lm",
-            x_scale="jac",
-            ftol=1e-14,
-            xtol=1e-10,
-            gtol=1e-14,
-            max_nfev=5000,
-        )
+        # With `full_output` it reports a failure, where it would otherwise warn.
+        found, *_ = optimize.leastsq(flat.residuals, first, Dfun=flat.jacobian, col_deriv=True, full_output=True, maxfev=5000)
     else:
-        found = optimize.minimize(
-            flat.loss_and_gradient, first, jac=True, method="L-BFGS-B", options={"maxiter": 500}
-        )
-    return found.x if flat.loss(found.x) <= flat.loss(first) else first
+        found = optimize.minimize(flat.loss_and_gradient, first, jac=True, method="L-BFGS-B", options={"maxiter": 500}).x
+    return found if flat.loss(found) <= flat.loss(first) else first

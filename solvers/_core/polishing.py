@@ -1,7 +1,7 @@
 """Newton steps from near a minimum to the minimum itself, and the evidence that it is one.
 
 A small gradient is no such evidence: it is just as small on a plateau, on a saddle, and far along a slope
-that levels off for ever. So the steps must shrink to nothing, and no direction may curve down.
+that levels off for ever. So the steps and their gains must shrink to nothing, and no direction may lead down.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 from solvers._core.loss import Array
 from solvers.errors import ConvergenceError
 
-_MOST_STEPS, _MOST_ESCAPES = 300, 10
+_MOST_STEPS, _MOST_ESCAPES, _MOST_PROBES = 300, 10, 8
 # An eigenvalue of the Hessian with unit diagonal is rounding noise below this share of the largest.
 _LEVEL = 1e-14
+# Along a curved valley, the last step's error shows as a curvature up to this share.
+_ISOLATED = 1e-11
 # A step this short, relative to the point, leaves an error of its square; stalled steps are rounding noise.
 _ARRIVED, _STALLED = 1e-9, 1e-6
 # Sums of many terms are uncertain by about this share.
@@ -51,18 +53,22 @@ def polish(
 ) -> tuple[Array, bool]:
     """The minimum, and whether it is isolated. The search began at `origin`; `names` label the entries."""
     value, previous, escapes = loss(point), np.inf, 0
+    # A loss that falls to zero never stops gaining a fair share of what is left of it.
+    vanished = 1e-30 * abs(loss(origin))
     for _ in range(_MOST_STEPS):
         model = _model(gradient(point), hessian(point), names)
         step = model.step
-        spread = np.linalg.norm(model.scale * point) + np.sqrt(abs(value))
-        length = np.max(np.abs(step) / np.maximum(np.abs(point), np.clip(spread / model.scale, 1e-300, 1)))
-        moved = _downhill(loss, point, value, step) if length > _ARRIVED else None
-        if length <= _ARRIVED or (length <= _STALLED and (moved is None or length > 0.9 * previous)):
-            point = point + step if loss(point + step) < np.inf else point
-            moved = _escape(loss, point, loss(point), model)
+        length = _relative_length(step, point, value, model)
+        moved = _downhill(loss, point, value, step)
+        is_short = length <= (_STALLED if moved is None or length > 0.9 * previous else _ARRIVED)
+        if is_short and (moved is None or value - moved[1] <= _NOISE * abs(value) + vanished):
+            # So close to the minimum, the derivatives are a better guide than the value.
+            if (last := loss(point + step)) < np.inf:
+                point, value = point + step, last
+            moved = _escape(loss, point, value, model)
             if moved is None:
-                _require_bounded(loss, point, origin, model, names)
-                return point, not model.is_level.any()
+                _require_bounded(loss, point, value, origin, model, names)
+                return point, bool(model.curvatures[0] > _ISOLATED * model.curvatures[-1])
             step, escapes = moved[0] - point, escapes + 1
         if moved is None or escapes > _MOST_ESCAPES:
             break
@@ -79,6 +85,12 @@ def _model(gradient: Array, hessian: Array, names: Sequence[str]) -> _Model:
     scale[scale < 1e-150] = 1
     curvatures, directions = np.linalg.eigh(hessian / scale / scale[:, None])
     return _Model(gradient, scale, curvatures, directions / scale[:, None])
+
+
+def _relative_length(step: Array, point: Array, value: float, model: _Model) -> float:
+    """An entry near zero is measured by how far it could move before the loss as a whole would notice."""
+    spread = np.linalg.norm(model.scale * point) + np.sqrt(abs(value))
+    return float(np.max(np.abs(step) / np.maximum(np.abs(point), np.clip(spread / model.scale, 1e-300, 1))))
 
 
 def _downhill(
@@ -98,7 +110,10 @@ def _escape(
     """A clearly lower point, along a direction in which the loss does not curve up."""
     reach = max(np.linalg.norm(model.scale * point), np.sqrt(abs(value)), 1.0)
     floor = value - 1e3 * _NOISE * abs(value) - (_NOISE * reach) ** 2
-    for direction in model.directions.T[model.is_level | (model.curvatures < 0)]:
+    doubtful = model.directions[:, model.is_level | (model.curvatures < 0)]
+    slopes = model.gradient @ doubtful
+    steepest = [doubtful @ slopes / np.linalg.norm(slopes)] if slopes.any() else []
+    for direction in (*doubtful.T[:_MOST_PROBES], *steepest):
         for length in np.outer(reach / 8.0 ** np.arange(5), (1, -1)).flat:
             if (found := loss(point + length * direction)) < floor:
                 return point + length * direction, found
@@ -106,11 +121,10 @@ def _escape(
 
 
 def _require_bounded(
-    loss: Callable[[Array], float], point: Array, origin: Array, model: _Model, names: Sequence[str]
+    loss: Callable[[Array], float], point: Array, value: float, origin: Array, model: _Model, names: Sequence[str]
 ) -> None:
     """A loss that has only levelled off rises on the way back, and does not rise further on."""
     level = model.directions[:, model.is_level]
-    value = loss(point)
     for travelled in (point - origin, point) if level.size else ():
         along = level @ (model.scale**2 * travelled @ level)
         ceiling = value + 1e3 * _NOISE * abs(value) + (_NOISE * np.linalg.norm(model.scale * point)) ** 2

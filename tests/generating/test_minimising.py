@@ -54,6 +54,7 @@ def test_a_loss_without_a_minimum_is_an_error(loss, wrt, start):
         (r"L = a - 3 \log a + e^{b} - b", "a,b", [3, 0]),
         (r"L = \cosh(a - 7) + (a - 7)^4", "a", [7]),
         ("L = (a - 2)^4", "a", [2]),
+        ("L = a^4 + (b - 1)^2", "a,b", [0, 1]),
     ],
 )
 def test_saddles_valleys_and_edges_are_passed(loss, wrt, wanted):
@@ -100,3 +101,19 @@ def test_a_start_is_a_sequence_or_a_mapping(start):
 def test_bad_input_is_named(y, start, error, cause):
     with pytest.raises(error, match=cause):
         solver(DECAY, "a,b").fit(pd.Series(TIMES), y, start=start)
+
+
+GAUSSIAN = r"L = n \log \sigma + \frac{1}{2\sigma^2} \sum_{i=1}^n (x_i - \mu)^2"
+
+
+@pytest.mark.parametrize(("mean", "spread"), [(0, 1e-9), (1e6, 1e-4), (1e9, 1), (5, 1e9)])
+def test_parameters_of_very_different_scale_all_get_their_digits(mean, spread):
+    x = mean + spread * X[:, 0]
+    fit = solver(GAUSSIAN, "mu,sigma").fit(x, start=[0, 1])
+    assert np.abs(fit.coef) == pytest.approx([abs(x.mean()), x.std()], rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("x", [[2.0], [1.0] * 5, [0.1] * 7])
+def test_a_likelihood_that_grows_without_bound_is_an_error(x):
+    with pytest.raises(solvers.ConvergenceError):
+        solver(GAUSSIAN, "mu,sigma").fit(x)
