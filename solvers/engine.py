@@ -15,7 +15,7 @@ from solvers._core.loss import Array, Data, Loss, Values
 from solvers._core.minimising import Minimum, Objective, minimise
 from solvers._core.problem import Problem, Solution
 from solvers._core.rows import MemoryRows, Rows
-from solvers._core.shapes import log_determinant, shaped, symmetric
+from solvers._core.shapes import log_determinant, named, shaped, symmetric
 from solvers._core.summary import Summary
 from solvers.errors import ConvergenceError, DependentColumnsError, InputError, ShapeError
 
@@ -34,6 +34,7 @@ __all__ = [
     "fit",
     "log_determinant",
     "minimise",
+    "named",
     "shaped",
     "solve",
     "symmetric",
@@ -109,6 +110,14 @@ def _require_scalar_penalty(problem: Problem) -> None:
 
 
 def _start(problem: Problem, start: Data) -> Array:
+    if isinstance(start, Mapping):
+        names = problem.loss.parameters[: 1 + problem.intercept]
+        given = named(names, start)
+        start = np.concatenate([inputs.finite_array("start", given[name]) for name in names[::-1]], axis=None)
+        if len(start) != problem.size:
+            raise ShapeError(
+                f"the start of {names[0]} must have one value for each of {problem.rows.width} columns"
+            )
     values = np.atleast_1d(inputs.finite_array("start", start))
     if values.shape not in ((problem.size,), (problem.rows.width,)):
         raise ShapeError(f"start has shape {values.shape}, but there are {problem.rows.width} columns")

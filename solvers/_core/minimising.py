@@ -10,11 +10,10 @@ import numpy as np
 from solvers._core.inputs import finite_array, is_pandas, require_inside, require_same_rows
 from solvers._core.loss import Array, Data, Domain
 from solvers._core.polishing import polish
-from solvers._core.shapes import declarations, measured
+from solvers._core.shapes import declarations, measured, named
 from solvers.errors import (
     ConvergenceError,
     DomainError,
-    InputError,
     NonFiniteError,
     NoUniqueOptimumError,
     ShapeError,
@@ -196,17 +195,8 @@ def _guesses(flat: _Flat) -> Iterator[Array]:
 
 
 def _given(flat: _Flat, start: Data) -> Array:
-    """By name, one value for each parameter, or the values of the only one."""
-    names = list(flat.shapes)
-    if isinstance(start, Mapping):
-        if set(start) != set(names):
-            raise InputError(f"start must name {', '.join(names)}, not {', '.join(map(str, start))}")
-        start = [start[name] for name in names]
-    elif len(names) == 1:
-        start = [start]
-    if not hasattr(start, "__len__") or len(start) != len(names):
-        raise ShapeError(f"start must hold one value for each of {', '.join(names)}")
-    values = [finite_array(f"the start of {name}", value) for name, value in zip(names, start, strict=True)]
+    given = named(list(flat.shapes), start)
+    values = [finite_array(f"the start of {name}", given[name]) for name in flat.shapes]
     for value, (name, shape) in zip(values, flat.shapes.items(), strict=True):
         if value.shape != shape and value.size != 1:
             raise ShapeError(f"the start of {name} has the shape {value.shape}, not {shape}")
@@ -222,7 +212,11 @@ def _search(flat: _Flat, first: Array) -> Array:
     found: Any
     if flat.objective.residuals and len(flat.residuals(first)) >= len(first):
         # With `full_output` it reports a failure, where it would otherwise warn.
-        found, *_ = optimize.leastsq(flat.residuals, first, Dfun=flat.jacobian, col_deriv=True, full_output=True, maxfev=5000)
+        found, *_ = optimize.leastsq(
+            flat.residuals, first, Dfun=flat.jacobian, col_deriv=True, full_output=True, maxfev=5000
+        )
     else:
-        found = optimize.minimize(flat.loss_and_gradient, first, jac=True, method="L-BFGS-B", options={"maxiter": 500}).x
+        found = optimize.minimize(
+            flat.loss_and_gradient, first, jac=True, method="L-BFGS-B", options={"maxiter": 500}
+        ).x
     return found if flat.loss(found) <= flat.loss(first) else first

@@ -121,7 +121,12 @@ def _escape(
 
 
 def _require_bounded(
-    loss: Callable[[Array], float], point: Array, value: float, origin: Array, model: _Model, names: Sequence[str]
+    loss: Callable[[Array], float],
+    point: Array,
+    value: float,
+    origin: Array,
+    model: _Model,
+    names: Sequence[str],
 ) -> None:
     """A loss that has only levelled off rises on the way back, and does not rise further on."""
     level = model.directions[:, model.is_level]

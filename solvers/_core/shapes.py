@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -74,6 +74,20 @@ def _with_axes(declared: Declared, value: Data) -> Array:
         wanted = declared.text if declared.axes else "a number"
         raise ShapeError(f"{declared.name} has the shape {array.shape}, but must be {wanted}")
     return array
+
+
+def named(names: Sequence[str], start: Data) -> Any:
+    """A start by name, from a mapping, one value for each parameter, or the values of the only one."""
+    if start is None:
+        return None
+    if isinstance(start, Mapping):
+        if set(start) != set(names):
+            raise InputError(f"start must name {', '.join(names)}, not {', '.join(map(str, start))}")
+        return start
+    values = [start] if len(names) == 1 else start
+    if not hasattr(values, "__len__") or len(values) != len(names):
+        raise ShapeError(f"start must hold one value for each of {', '.join(names)}")
+    return dict(zip(names, values, strict=True))
 
 
 def symmetric(blocks: Sequence[Sequence[Any]]) -> Array:

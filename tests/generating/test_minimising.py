@@ -117,3 +117,10 @@ def test_parameters_of_very_different_scale_all_get_their_digits(mean, spread):
 def test_a_likelihood_that_grows_without_bound_is_an_error(x):
     with pytest.raises(solvers.ConvergenceError):
         solver(GAUSSIAN, "mu,sigma").fit(x)
+
+
+@pytest.mark.parametrize("start", [(3, -1), {"b": -1, "a": 3}])
+def test_a_start_on_the_engine_is_in_the_order_of_the_parameters(start):
+    module = solver(r"L = \sum_{i=1}^n (y_i - \sin(a x_i + b))^2", "a,b")
+    fit = module.fit(TIMES, np.sin(3.1 * TIMES - 0.9), start=start)
+    assert fit.params == pytest.approx({"a": 3.1, "b": -0.9})

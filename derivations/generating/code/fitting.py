@@ -77,7 +77,14 @@ class ByRows:
         settings |= {size: size for size in self.sizes}
         settings |= self.signature.measurements(" ".join(self.sizes), arrays)
         given = [by_name(array.name for array in arrays), *([table(settings)] if settings else [])]
-        call = f"engine.fit(LOSS, {', '.join(given)}, intercept={bool(self.rows.intercept)}, start=start)"
+        if self.rows.intercept:
+            given += [
+                "intercept=True",
+                f"start=engine.named({[array.name for array in self.signature.parameters]}, start)",
+            ]
+        else:
+            given.append("start=start")
+        call = f"engine.fit(LOSS, {', '.join(given)})"
         remark = "The rows may be in arrays, frames or Dask collections."
         return _fit(self.writer, self.signature.counts, "engine.Fit", remark, call)
 
