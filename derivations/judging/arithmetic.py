@@ -34,6 +34,10 @@ class ImpreciseError(NoValueError):
     """The balls are too wide to tell. More precision may cure it."""
 
 
+class SingularError(NoValueError):
+    """A matrix has no inverse. Other sizes may cure it."""
+
+
 @dataclass(slots=True)
 class Dual:
     """`value + slope·ε`. Nested derivatives each have their own ε; the parts hold only lower `tag`s."""
@@ -153,7 +157,7 @@ def inverse(value: Value) -> Value:
     try:
         return value.inv()
     except ZeroDivisionError:
-        raise (ImpreciseError if type(value) is arb_mat else NoValueError)(
+        raise (ImpreciseError if type(value) is arb_mat else SingularError)(
             "a matrix has no inverse"
         ) from None
 

@@ -158,9 +158,11 @@ def _varied(point: Point, family: Family) -> Point:
 
 
 def _parts(term: Term) -> Iterator[Term]:
-    """The subterms, and each product of two neighbouring factors."""
+    """The subterms, the sum of each addend, and each product of two neighbouring factors."""
     for part in subterms(term):
         yield part
+        if isinstance(part, t.Sum) and isinstance(part.body, t.Add):
+            yield from (replace(part, body=addend) for addend in part.body.terms)
         for pair in pairwise(_factors(part)):
             with suppress(t.ShapeError):
                 yield t.Multiply(pair)

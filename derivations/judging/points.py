@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import product
 from typing import TypeAlias
 
 from flint import fmpq, fmpq_mat
 
+from derivations.algebra.affine import Affine
 from derivations.algebra.claims import Condition, Fact, Property
 from derivations.algebra.terms import Variable
 from derivations.judging.arithmetic import MINUS_ONE, UNIT, ZERO, NoValueError, Value
@@ -25,16 +26,18 @@ _BUILT = frozenset({P.ORTHOGONAL, P.IDEMPOTENT, P.CENTRED, P.SUMS_TO_ONE})
 
 @dataclass(frozen=True)
 class Domain:
-    """What the conditions say of one family. Drawing aims at them; they are verified afterwards."""
+    """What the conditions say of an entry. Drawing aims at them; they are verified afterwards."""
 
     properties: frozenset[Property] = frozenset()
     view: Variable | None = None
     """The vector or matrix of which the properties are stated that concern more than single entries."""
 
-    @property
-    def is_free(self) -> bool:
-        """Whether an entry can be moved a little by itself, to solve an equation."""
-        return not self.properties & (WHOLE | _BUILT)
+    def having(self, property_: Property, view: Variable) -> Domain:
+        if property_ in ENTRYWISE:
+            return Domain(self.properties | {property_}, self.view)
+        least_axes = 1 if property_ in (P.CENTRED, P.SUMS_TO_ONE, P.ORTHOGONAL) else 2
+        fits = len(view.axes) >= least_axes and (self.view or view).axes == view.axes
+        return Domain(self.properties | {property_}, view) if fits else self
 
     def admit(self, value: fmpq) -> fmpq:
         properties = self.properties
@@ -54,23 +57,46 @@ def is_direct(fact: Fact) -> bool:
     return isinstance(fact, Condition) and isinstance(fact.subject, Variable)
 
 
-def domains(facts: Iterable[Fact]) -> dict[Family, Domain]:
-    found: dict[Family, Domain] = {}
-    for fact in facts:
-        if isinstance(fact, Condition) and isinstance(view := fact.subject, Variable):
-            known = found.get(view.family, Domain())
-            of_matrix = fact.property not in ENTRYWISE | {P.CENTRED, P.SUMS_TO_ONE, P.ORTHOGONAL}
-            if fact.property in ENTRYWISE:
-                found[view.family] = Domain(known.properties | {fact.property}, known.view)
-            elif len(view.axes) > of_matrix and (known.view or view).axes == view.axes:
-                found[view.family] = Domain(known.properties | {fact.property}, view)
-    return found
+class Domains:
+    """The conditions that are stated of variables themselves, by family."""
+
+    def __init__(self, facts: Iterable[Fact]) -> None:
+        self.general: dict[Family, Domain] = {}
+        self.particular: list[tuple[Condition, Variable]] = []
+        """Those on some entries only, such as x₁ > 0, or Aᵢᵢ > 0 for every i."""
+        self.fixed: set[Family] = set()
+        """Those whose entries cannot be moved a little, one by one, to solve an equation."""
+        for fact in facts:
+            if isinstance(fact, Condition) and isinstance(view := fact.subject, Variable):
+                if len({index.symbols for index in view.indices if _runs(index, fact)}) == len(view.indices):
+                    known = self.general.get(view.family, Domain())
+                    self.general[view.family] = known.having(fact.property, view)
+                else:
+                    self.particular.append((fact, view))
+                self.fixed.update([view.family] if fact.property in WHOLE | _BUILT else [])
+        self.whole = frozenset(family for family, domain in self.general.items() if domain.properties & WHOLE)
+
+    def at(self, family: Family, place: Subscripts, integers: Integers) -> Domain | None:
+        domain = self.general.get(family)
+        for condition, view in self.particular:
+            running: dict[Affine, int] = {}
+            if view.family == family and all(
+                subscript
+                == (running.setdefault(i, subscript) if _runs(i, condition) else i.evaluate(integers))
+                for i, subscript in zip(view.indices, place, strict=False)
+            ):
+                domain = (domain or Domain()).having(condition.property, view)
+        return domain
+
+
+def _runs(index: Affine, condition: Condition) -> bool:
+    return any(name in condition.every for name in index.symbols)
 
 
 @dataclass
 class Point:
     integers: Integers
-    domains: Mapping[Family, Domain]
+    domains: Domains
     draw: Callable[[Family], fmpq]
     drawn: dict[Key, fmpq] = field(default_factory=dict)
     """The free choices, from which all values follow."""
@@ -80,34 +106,32 @@ class Point:
     """Each entry that was asked for."""
 
     def afresh(self, solved: Mapping[Key, Value]) -> Point:
-        return replace(self, solved=solved, used={})
+        return Point(self.integers, self.domains, self.draw, self.drawn, solved)
 
     def scope(self, budget: Budget) -> Scope:
-        whole = frozenset(family for family, domain in self.domains.items() if domain.properties & WHOLE)
-        return Scope(self.entry, budget, whole)
+        return Scope(self.entry, budget, self.domains.whole)
 
     def entry(self, family: Family, place: Subscripts) -> Value:
         if (value := self.used.get((family, place))) is None:
-            domain = self.domains.get(family)
+            domain = self.domains.at(family, place, self.integers)
             if domain and domain.view and domain.properties & _BUILT:
                 value = self._built(domain, domain.view, place)
             else:
-                value = self._choice(family, place)
+                value = self._choice(family, place, domain)
             self.used[family, place] = value
         return value
 
     def key(self, family: Family, place: Subscripts) -> Key:
         """Mirrored entries of a symmetric matrix are one choice."""
-        if family in self.domains and self.domains[family].properties & _MIRRORED:
-            return family, (*place[:-2], *sorted(place[-2:]))
-        return family, place
+        domain = self.domains.at(family, place, self.integers)
+        mirrored = domain and domain.properties & _MIRRORED
+        return family, (*place[:-2], *sorted(place[-2:])) if mirrored else place
 
-    def _choice(self, family: Family, place: Subscripts) -> Value:
-        domain = self.domains.get(family)
+    def _choice(self, family: Family, place: Subscripts, domain: Domain | None) -> Value:
         if domain and P.DIAGONAL in domain.properties and place[-1] != place[-2]:
             return ZERO
-        key = self.key(family, place) if domain else (family, place)
-        if key not in self.drawn:
+        key = self.key(family, place) if domain and domain.view else (family, place)
+        if (value := self.drawn.get(key)) is None:
             value = domain.admit(self.draw(family)) if domain else self.draw(family)
             if domain and domain.view and P.POSITIVE_DEFINITE in domain.properties and place[-1] == place[-2]:
                 columns = range(1, domain.view.axes[1].evaluate(self.integers) + 1)
@@ -115,15 +139,15 @@ class Point:
                 row = [self.drawn.setdefault(other, domain.admit(self.draw(family))) for other in others]
                 value = sum(map(abs, row), abs(value) or UNIT)  # a dominant diagonal
             self.drawn[key] = value
-        return self.solved.get(key, self.drawn[key])
+        return self.solved.get(key, value) if self.solved else value
 
     def _built(self, domain: Domain, view: Variable, place: Subscripts) -> Value:
         fixed = place[: len(view.indices)]
         spans = [range(1, axis.evaluate(self.integers) + 1) for axis in view.axes]
         places = [fixed + rest for rest in product(*spans)]
         if place not in places:
-            return self._choice(view.family, place)
-        choices = [self._choice(view.family, other) for other in places]
+            return self._choice(view.family, place, domain)
+        choices = [self._choice(view.family, other, domain) for other in places]
         try:
             matrix = fmpq_mat(len(spans[0]), len(places) // len(spans[0]), choices)
             cells = _build(domain.properties, matrix)

@@ -17,9 +17,9 @@ from derivations.algebra.terms import Term
 from derivations.algebra.walking import children, free_families, free_integers, subterms
 from derivations.errors import OverBudgetError
 from derivations.judging import arithmetic as a
-from derivations.judging.arithmetic import ImpreciseError, NoValueError, Value
+from derivations.judging.arithmetic import ImpreciseError, NoValueError, SingularError, Value
 from derivations.judging.evaluating import Budget, Family, Integers, value_of
-from derivations.judging.points import Point, domains
+from derivations.judging.points import Domains, Point
 from derivations.judging.satisfying import Solver, residual, verify
 from derivations.judging.sizing import Sizing
 
@@ -72,6 +72,7 @@ def mixed(sampler: Sampler) -> fmpq:
     return sampler.random.choice((generic, generic, small, probability, near_constant, large))(sampler)
 
 
+_RETRY_WORK = 15_000
 _REPAIRS = (*[probability, above_one, generic] * 3, tiny, tiny, negative, near_constant, large, small)
 
 
@@ -123,7 +124,7 @@ class Sampler:
         self.precision = 128
         self.obstacle: NoValueError | OverBudgetError | None = None
         """Why the last attempt failed."""
-        self.domains = domains(facts)
+        self.domains = Domains(facts)
         self.conditions = [fact for fact in facts if isinstance(fact, Condition)]
         posed = [fact for fact in facts if isinstance(fact, Equation)]
         self.terms = [term for fact in (equation, *posed) for term in terms_of(fact)]
@@ -144,7 +145,7 @@ class Sampler:
         views = [part for part in subterms(*residuals) if isinstance(part, t.Variable)]
         # Authors solve for parameters, which have fewer subscripts than data.
         families = sorted(dict.fromkeys(view.family for view in views), key=lambda family: family[1])
-        movable = [f for f in families if f not in self.domains or self.domains[f].is_free]
+        movable = [family for family in families if family not in self.domains.fixed]
         return Solver(residuals, movable, self.budget)
 
     @property
@@ -167,7 +168,10 @@ class Sampler:
     ) -> Sample | None:
         """After a failure, the variables at fault are drawn in another style, and other sizes are tried."""
         styles: dict[Family, Style] = {}
+        give_up = self.budget.left - _RETRY_WORK
         for attempt in range(attempts):
+            if attempt > 2 and self.budget.left < give_up:
+                break
             integers = self.sizing.place(offsets)
             try:
                 if integers is None:
@@ -176,7 +180,7 @@ class Sampler:
             except NoValueError as error:
                 self.obstacle = error
                 self._repair(sorted(error.families or ()), styles, attempt)
-                if resize and (attempt or not error.families or "inverse" in str(error)):
+                if resize and (attempt or not error.families or isinstance(error, SingularError)):
                     offsets = self._other_offsets(offsets, attempt)
             else:
                 self._repaired |= styles

@@ -28,7 +28,8 @@ _OF_NUMBERS: dict[Property, Callable[[Value], bool]] = {
     P.BINARY: lambda x: x in (0, 1),
     P.SIGNS: lambda x: x in (-1, 1),
 }
-_NEWTON_STEPS = 40
+_NEWTON_STEPS = 24
+_SLOW_STEPS = 8
 _MOST_TRIALS = 14
 
 
@@ -122,6 +123,10 @@ class Solver:
         if self.trials:
             self.trials.insert(0, self.trials.pop(turn % len(self.trials)))
 
+    def keep_exact(self) -> None:
+        """From now on, solve only what is linear."""
+        self.trials = [trial for trial in self.trials if trial[1] == 1]
+
     def solve(self, point: Point) -> Solution:
         probe = point.afresh({})
         values = self._values(probe)
@@ -157,13 +162,17 @@ class Solver:
             if all(type(value) is fmpq for value in guess.values()) and self._solves(point, guess):
                 return guess
             raise NoValueError("the equations are not linear in these entries")
+        slow, last = 0, ZERO
         for _ in range(steps):
             correction = _correction([self._slopes(point, guess, key) for key in guess], values, rows)
             guess, values = self._descend(point, guess, correction, values, rows)
-            if all(abs(step) < _tolerance(3) for step in correction):
+            stride = sum(map(abs, correction))
+            if stride < _tolerance(3):
                 return self._certified(point, guess, rows)
-            if any(abs(x) > 100 * (1 + abs(point.drawn[key])) for key, x in guess.items()):
-                break  # a residual such as 1/x dies away without a root
+            # Steps that do not shrink fast lead to infinity, or to a double root, which has no certificate.
+            slow, last = slow + (3 * stride > last), stride
+            if slow > _SLOW_STEPS:
+                break
         raise NoValueError("Newton's method did not settle")
 
     @staticmethod

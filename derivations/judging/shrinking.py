@@ -19,54 +19,55 @@ from derivations.judging.points import Key
 from derivations.judging.sampling import Sample, Sampler
 from derivations.results import Counterexample
 
-_WORK = 60_000
-_PLAIN = [fmpq(p, q) for p, q in ((0, 1), (1, 1), (-1, 1), (2, 1), (-2, 1), (1, 2), (3, 1), (4, 1), (1, 4))]
+_WORK = 25_000  # for each stage
+_PLAIN = {fmpq(text): rank for rank, text in enumerate(["0", "1", "-1", "2", "-2", "3", "1/2", "4", "1/4"])}
 
 
 def counterexample(sampler: Sampler, sample: Sample) -> Counterexample:
-    sampler.budget.left, sampler.budget.floor = _WORK, _WORK // 2
-    with suppress(OverBudgetError):
-        sample = _smaller_sizes(sampler, sample)
-        sample = _with_exact_root(sampler, sample)
-    sampler.budget.floor = 0
-    with suppress(OverBudgetError):
-        for sample in _plainer_values(sampler, sample):  # noqa: B007, B020
-            pass
+    budget = sampler.budget
+    for stage in _exact, _smaller_sizes, _plainer_values:
+        budget.left, budget.floor = _WORK, 0
+        with suppress(OverBudgetError):
+            for better in stage(sampler, sample):
+                sample = better
     return _written(sampler, sample)
 
 
-def _smaller_sizes(sampler: Sampler, sample: Sample) -> Sample:
+def _exact(sampler: Sampler, sample: Sample) -> Iterator[Sample]:
+    """Fractions that satisfy the posed equations: found by solving for what is linear, or by luck."""
+    if not (solver := sampler.solver):
+        return
+    trials, sizing = solver.trials, sampler.sizing
+    solver.keep_exact()
+    with suppress(OverBudgetError):
+        for turn in range(100):
+            integers = sizing.place(dict.fromkeys(sizing.symbols, turn % 3)) or sample.point.integers
+            with suppress(NoValueError):
+                other = sampler.compare(sampler.point(integers, {}, sampling.small))
+                if other.differs and (other.point.solved or turn > 20):
+                    yield other
+                    return
+    if any(type(value) is arb for value in sample.point.solved.values()):
+        solver.trials = trials
+
+
+def _smaller_sizes(sampler: Sampler, sample: Sample) -> Iterator[Sample]:
     sizing = sampler.sizing
-    choices = islice(product(range(8 if len(sizing.symbols) < 3 else 3), repeat=len(sizing.symbols)), 1000)
     placed = {}
-    for choice in choices:
+    for choice in islice(
+        product(range(8 if len(sizing.symbols) < 3 else 3), repeat=len(sizing.symbols)), 1000
+    ):
         offsets = dict(zip(sizing.symbols, choice, strict=True))
         if (integers := sizing.place(offsets)) is not None:
             placed[_bulk(sampler, integers)] = offsets
     for bulk in sorted(placed)[:40]:
         if bulk > _bulk(sampler, sample.point.integers):
-            break
+            return
         for style in sampling.small, sampling.generic, sampling.small:
             smaller = sampler.sample(placed[bulk], style, attempts=4, resize=False)
             if smaller and smaller.differs:
-                return smaller
-    return sample
-
-
-def _with_exact_root(sampler: Sampler, sample: Sample) -> Sample:
-    """Solve for other variables, from small integers, until the solution is a fraction."""
-    for turn in range(40 if _is_inexact(sample) else 0):
-        assert sampler.solver
-        sampler.solver.vary(turn % 5)
-        with suppress(NoValueError):
-            other = sampler.compare(sampler.point(sample.point.integers, {}, sampling.small))
-            if other.differs and not _is_inexact(other):
-                return other
-    return sample
-
-
-def _is_inexact(sample: Sample) -> bool:
-    return any(type(value) is arb for value in sample.point.solved.values())
+                yield smaller
+                return
 
 
 def _bulk(sampler: Sampler, integers: Mapping[str, int]) -> tuple[int, ...]:
@@ -78,27 +79,40 @@ def _plainer_values(sampler: Sampler, sample: Sample) -> Iterator[Sample]:
     for _ in range(3):
         start = sample
         for key in sorted(sample.point.drawn, reverse=True):
-            if key not in sample.point.solved and (plainer := _plainer_choice(sampler, sample, key)):
-                yield (sample := plainer)
+            for other in _changed(sampler, sample, key):
+                # An equation that has become 0 = 0 would make a poor witness.
+                telling = len(other.point.solved) >= len(sample.point.solved)
+                if telling and _awkwardness(other) < _awkwardness(sample):
+                    yield (sample := other)
+                    if not sample.point.solved:
+                        break
         if sample is start:
             return
 
 
-def _plainer_choice(sampler: Sampler, sample: Sample, key: Key) -> Sample | None:
+def _changed(sampler: Sampler, sample: Sample, key: Key) -> Iterator[Sample]:
+    """The counterexamples in which that choice is a plain number, the plainest first."""
+    if key in sample.point.solved:
+        return
     value = sample.point.drawn[key]
-    side = a.sign(value)
-    nearby = [fmpq(c.floor() + 1) * side for c in sampler.constants if c < abs(value)]
+    nearby = [fmpq(c.floor() + 1) * a.sign(value) for c in sampler.constants if c < abs(value)]
     rounded = [fmpq((value * 10**digits).round(), 10**digits) for digits in range(3)]
+    # What was solved for starts beside its solution, so that it is solved for again.
+    starts = {other: x + fmpq(1, 541) for other, x in sample.point.solved.items() if type(x) is fmpq}
     for candidate in dict.fromkeys([*_PLAIN, *nearby[-3:], *rounded]):
-        if candidate == value:
-            break
+        if candidate == value and not sample.point.solved:
+            return
         with suppress(NoValueError):
-            other = sampler.compare(replace(sample.point, drawn=sample.point.drawn | {key: candidate}))
-            # An equation that has become 0 = 0 would make a poor witness.
-            telling = len(other.point.solved) >= len(sample.point.solved)
-            if other.differs and telling and _is_inexact(other) <= _is_inexact(sample):
-                return other
-    return None
+            other = sampler.compare(
+                replace(sample.point, drawn=sample.point.drawn | starts | {key: candidate})
+            )
+            if other.differs:
+                yield other
+
+
+def _awkwardness(sample: Sample) -> int:
+    values = {**sample.point.drawn, **sample.point.solved}.values()
+    return sum(_PLAIN.get(x, len(_PLAIN) + x.height_bits()) if type(x) is fmpq else 1000 for x in values)
 
 
 def _written(sampler: Sampler, sample: Sample) -> Counterexample:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, reduce
+from math import prod
 from typing import NamedTuple
 
 from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
-from derivations.algebra.claims import Distinct, Fact, Range
+from derivations.algebra.claims import Condition, Distinct, Equation, Fact, Property, Range
 from derivations.algebra.terms import Term
-from derivations.algebra.walking import BINDERS, children, free_integers
+from derivations.algebra.walking import BINDERS, children, free_families, free_integers
 from derivations.judging.evaluating import Integers
 
 
@@ -39,16 +40,44 @@ def _layout(term: Term) -> _Layout:
     return _Layout(frozenset(length for length in lengths if length.coefficients), frozenset(shapes))
 
 
-def written_lengths(terms: Iterable[Term]) -> list[Affine]:
+def _written_lengths(terms: Iterable[Term]) -> list[Affine]:
     return sorted({length for term in terms for length in _layout(term).lengths})
 
 
+def _limits(fact: Fact) -> Iterator[Affine | None]:
+    """What the fact keeps from being negative, if it is about sizes and indices alone."""
+    match fact:
+        case Range(symbol, lower, upper):
+            yield Affine.of(symbol).minus(lower)
+            yield upper and upper.minus(Affine.of(symbol))
+        case Equation(left, right) if left.is_scalar:
+            yield from (_affine(left - right), _affine(right - left))
+        case Condition(Property.POSITIVE | Property.NON_NEGATIVE, subject, ()) if subject.is_scalar:
+            yield _affine(subject - int(fact.property is Property.POSITIVE))
+
+
+def _affine(term: Term) -> Affine | None:
+    if isinstance(term, t.Count):
+        return term.value
+    if isinstance(term, t.Number):
+        return Affine(int(term.value)) if term.value.denominator == 1 else None
+    if not isinstance(term, t.Add | t.Multiply) or free_families(term):
+        return None
+    parts = sorted(filter(None, map(_affine, children(term))), key=lambda part: not part.coefficients)
+    if len(parts) < len(children(term)):
+        return None
+    if isinstance(term, t.Add):
+        return reduce(Affine.plus, parts)
+    first, *rest = parts
+    return None if any(part.coefficients for part in rest) else first.times(prod(p.constant for p in rest))
+
+
 class Sizing:
-    def __init__(self, terms: Sequence[Term], symbols: set[str], facts: Iterable[Fact]) -> None:
+    def __init__(self, terms: Sequence[Term], symbols: set[str], facts: Sequence[Fact]) -> None:
         ranges = [fact for fact in facts if isinstance(fact, Range)]
         self.unequal = [fact.left.minus(fact.right) for fact in facts if isinstance(fact, Distinct)]
         bounded = {fact.symbol for fact in ranges if fact.upper is not None}
-        lengths = written_lengths(terms)
+        lengths = _written_lengths(terms)
         spanning = {name for length in lengths for name in length.symbols}
         spanning |= {name for fact in ranges if fact.upper for name in fact.upper.symbols}
         # Designs have more rows than columns, and XᵀX has an inverse only then.
@@ -66,9 +95,7 @@ class Sizing:
 
         non_negative = [length.minus(1) for length in lengths]
         non_negative += [Affine.of(name).minus(1) for name in symbols - {fact.symbol for fact in ranges}]
-        for fact in ranges:
-            non_negative.append(Affine.of(fact.symbol).minus(fact.lower))
-            non_negative += [fact.upper.minus(Affine.of(fact.symbol))] if fact.upper is not None else []
+        non_negative += [limit for fact in facts for limit in _limits(fact) if limit is not None]
         self.limits: dict[str, list[Affine]] = {name: [] for name in self.symbols}
         """What must not be negative, under the last symbol in it to be given a value."""
         for limit in non_negative:

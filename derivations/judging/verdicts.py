@@ -21,6 +21,7 @@ _ENOUGH_POINTS = 8
 _LONGEST_FACT = 150  # nodes; with its definitions expanded, a term can be too long to read
 
 
+@lru_cache(maxsize=1 << 10)
 def judge(claim: Claim) -> Step:
     """`proved`, `tested`, `wrong` or `unchecked`. The step has no place and no fix yet."""
     try:
@@ -32,7 +33,7 @@ def judge(claim: Claim) -> Step:
 def _judge(claim: Claim) -> Step:
     found = search(claim, first_plans)
     try:
-        proof = prove(claim)
+        proof = prove(claim, quick=True) if found.refutation else prove(claim)
     except OverBudgetError:
         proof = None
     if proof is not None:

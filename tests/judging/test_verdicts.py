@@ -3,11 +3,11 @@ import sys
 from functools import reduce
 
 import pytest
-from derivations.algebra.proving import Proof
 
 from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Condition, Property
+from derivations.algebra.proving import Proof
 from derivations.judging import verdicts
 from derivations.judging.conditions import missing_condition
 from derivations.judging.verdicts import judge
@@ -43,6 +43,13 @@ mean = total(x_i) / n
 f = t.Unknown("f", (a,))
 
 
+@pytest.fixture(autouse=True)
+def _no_remembered_verdicts():
+    judge.cache_clear()
+    yield
+    judge.cache_clear()
+
+
 def test_a_proof_lists_what_it_rests_on():
     normal_equation = equal(t.Derivative(squared_error, w), 0)
     step = judge(claim(w, t.Inverse(T(X) * X) * T(X) * y, normal_equation, Condition(P.POSITIVE, a)))
@@ -64,7 +71,7 @@ def test_a_true_step_without_a_proof_is_tested(monkeypatch):
 
 
 def test_a_step_that_is_both_proved_and_refuted_is_an_internal_error(monkeypatch):
-    monkeypatch.setattr(verdicts, "prove", lambda _: Proof(()))
+    monkeypatch.setattr(verdicts, "prove", lambda _, quick: Proof(()))
     step = judge(claim(a + a, a))
     assert (step.verdict, step.kind) == (Verdict.UNCHECKED, Kind.INTERNAL_ERROR)
 
