@@ -50,10 +50,8 @@ def inflation(inverse: Array, matrix: Array) -> float:
 
 def is_fragile(basis: Basis, inverse: Array, matrix: Array) -> bool:
     """Whether a column varies by little more than the rounding of its offset."""
-    return (
-        basis.shift is not None
-        and (basis.shift**2 * inverse.diagonal()[1:]).max(initial=0) * matrix[0, 0] > 1e26
-    )
+    shift = basis.shift
+    return shift is not None and (shift * shift).dot(inverse.diagonal()[1:]) * matrix.item(0) > 1e26
 
 
 @dataclass(frozen=True)
@@ -191,7 +189,8 @@ def _require_independent(problem: Problem, basis: Basis, triangle: Array, noise:
     involved = (share > 0.01) | (part > max(1e3, 1e-10 * part.max()))
     keys = problem.keys(np.flatnonzero(involved[problem.intercept :]))
     if len(keys) == 1:
-        cause = f"{problem.describe(keys)} is {'constant' if problem.intercept else 'zero'}: drop it"
+        fault = "constant: drop it or the intercept" if problem.intercept else "zero: drop it"
+        cause = f"{problem.describe(keys)} is {fault}"
     else:
         terms = null / noise * involved * (_offsets(basis) - np.eye(1, problem.size))
         with_intercept = problem.intercept and bool(abs(terms.sum(axis=1)).max() > 1e-6 * abs(terms).max())

@@ -95,8 +95,10 @@ def _from_frame(name: str, frame: Data) -> Any:
 
 
 def _from_pandas(name: str, data: Data) -> Any:
-    if data.ndim == 1 and data.dtype.kind in _REAL + "cmM" and isinstance(data.dtype, np.dtype):
-        return numbers(name, data.to_numpy())
+    if data.ndim == 1 and data.dtype.kind in "cmM":  # pandas would turn these into floats, NaT included.
+        raise InputError(f"{name} must hold real numbers, not {data.dtype}")
+    if data.ndim == 1 and data.dtype.kind in _REAL and isinstance(data.dtype, np.dtype):
+        return data.to_numpy()
     try:
         return data.to_numpy(dtype=np.float64)
     except (TypeError, ValueError):  # Either pandas.NA, which is reported later with its place, or no number.

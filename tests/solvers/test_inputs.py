@@ -118,6 +118,7 @@ def test_a_missing_value_is_placed_by_label(table, labels):
         (lambda X, y: linear.fit(X.astype({"age": "category"}), y), InputError, "'age' of X holds category"),
         (lambda X, y: linear.fit(X.assign(day=pd.Timestamp(2020, 1, 1)), y), InputError, "'day' of X holds"),
         (lambda X, y: logistic.fit(X, y.map({0: "no", 1: "yes"})), InputError, "y must hold real numbers"),
+        (lambda X, y: simple.fit(pd.to_datetime(X.age, utc=True), y), InputError, "not datetime64"),
         (lambda X, y: simple.fit(X.age * 1j, y), InputError, "x must hold real numbers"),
         (
             lambda X, y: simple.fit(np.ma.masked_less(X.age.values, 30), y),
