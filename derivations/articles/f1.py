@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import pairwise, starmap
 
 import pandas as pd
 
@@ -40,7 +41,7 @@ class _Design:
 def reproduce(sources: Sources) -> Reproduction:
     races = [fetch_race(YEAR, EVENT)] if sources.fetch else []
     races += sorted(map(read_race, sources.files(LAP_FILES)), key=lambda race: len(race.lacks))
-    race, *others = races or [simulate_race()]
+    race = races[0] if races else simulate_race()
     design = _design(race)
     simple_algebra = line.algebra()
     result = Reproduction(
@@ -54,7 +55,7 @@ def reproduce(sources: Sources) -> Reproduction:
             *multiple.compare_planes(design.scaled, design.times, _WEIGHTS),
         ),
         groups=_figures(design),
-        crosschecks=(_inflation(design), *(_same_laps(race, other) for other in others)),
+        crosschecks=(_inflation(design), *starmap(_same_laps, pairwise(races))),
         errata=_errata(design),
     )
     return _without_figures(result) if race.simulated else result
@@ -139,19 +140,22 @@ def _inflation(design: _Design) -> Crosscheck:
 
 
 def _same_laps(race: Race, other: Race) -> Crosscheck:
-    """Exports of different years disagree on lap 1 alone."""
+    """Old exports have no time for lap 1, and agree with recent ones on all else."""
     columns = ["time", "compound", "tyre_age", *(() if other.lacks else ("at_pace",))]
     ours, theirs = (_by_lap(each)[columns] for each in (race, other))
     ours, theirs = ours.align(theirs)
+    if (ours["time"] + theirs["time"]).loc[:1].isna().any():
+        ours, theirs = ours.loc[2:], theirs.loc[2:]
     if (differing := ours.compare(theirs)).empty:
-        same = "lap times" if other.lacks else f"{ours['at_pace'].sum()} laps at racing pace"
-        return Crosscheck(f"{other.name} gives {DRIVER} the same {same}", True)
+        same = "times" if other.lacks else f"{ours['at_pace'].sum()} laps at racing pace"
+        same += " (the rest is unused)" if other.laps["driver"].nunique() > 1 else ""
+        return Crosscheck(f"{other.name}: {DRIVER} has the same {same}", True)
     return Crosscheck(f"{other.name} and {race.name} differ in lap {differing.index[0]} of {DRIVER}", False)
 
 
 def _by_lap(race: Race) -> pd.DataFrame:
     laps = race.of(DRIVER)
-    return laps.assign(at_pace=at_racing_pace(laps)).set_index("lap").loc[2:]
+    return laps.assign(at_pace=at_racing_pace(laps)).set_index("lap")
 
 
 def _without_figures(result: Reproduction) -> Reproduction:

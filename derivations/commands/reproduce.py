@@ -1,6 +1,8 @@
 """`derivations reproduce`: derive the five articles anew, and recompute the figures that they print."""
 
 import argparse
+import io
+import sys
 from pathlib import Path
 
 from derivations.articles import ARTICLES, reproduce
@@ -17,10 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    terminal = Terminal()
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        # The locale's encoding, which Windows gives to a file or pipe, has no signs for the formulas.
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     names = dict.fromkeys(arguments.articles or ARTICLES)
     # Bad data must not leave half a report, so nothing is printed until all is known.
     with Terminal(stderr=True).status("Deriving, proving and fitting"):
         results = {name: reproduce(name, arguments.data, arguments.fetch) for name in names}
-    show(terminal, results)
+    show(Terminal(), results)
     return 0 if all(results.values()) else 1

@@ -119,8 +119,8 @@ def _navigation(current: Lesson, lessons: list[Lesson]) -> str:
     if current not in lessons:
         return "\n"
     place = lessons.index(current)
-    before = [f"[← {lesson.title}]({lesson.name}.html)" for lesson in lessons[:place][-1:]]
-    after = [f"[{lesson.title} →]({lesson.name}.html)" for lesson in lessons[place + 1 :][:1]]
+    before = [f"[←&nbsp;{lesson.title}]({lesson.name}.html)" for lesson in lessons[:place][-1:]]
+    after = [f"[{lesson.title}&nbsp;→]({lesson.name}.html)" for lesson in lessons[place + 1 :][:1]]
     return "\n\n---\n\n" + " · ".join([*before, "[All lessons](index.html)", *after]) + "\n"
 
 

@@ -79,9 +79,10 @@ def descent_on_surface(
     levels = loss(best) + (heights.max() - loss(best)) * np.linspace(0, 1, 15) ** 2
     axes.contourf(first, second, heights, levels, colors=blues(14))
     axes.contour(first, second, heights, levels[1:], colors=BLUE, linewidths=0.4, alpha=0.6)
-    # The later steps of a long descent are too short for a dot each.
-    dots = [*range(min(12, len(path))), *range(12, len(path), max(1, len(path) // 15))]
-    axes.plot(*path.T, "o-", color=RED, linewidth=1, markersize=3, markevery=dots, label="gradient descent")
+    # The steps of a long descent are too short for a dot each.
+    every = max(1, len(path) // 20)
+    label = "gradient descent" if every == 1 else f"every {every} steps"
+    axes.plot(*path.T, "o-", color=RED, linewidth=1, markersize=3, markevery=every, label=label)
     axes.plot(*path[0], "s", color=RED, markersize=7, label="start")
     axes.plot(*best, "*", color=INK, markersize=13, label="minimum")
     figure.legend(loc="outside upper center", ncols=3)

@@ -1,8 +1,11 @@
 import csv
+import io
 import shutil
+import sys
 from functools import cache
 
 import pytest
+from rich.cells import cell_len
 
 from derivations.articles import ARTICLES, f1, reproduce
 from derivations.articles.figures import REPRODUCED, Agreement
@@ -109,6 +112,7 @@ def test_simulated_rows_never_count_as_a_reproduced_figure(command):
         ("f1", "monza-2022-lec.csv", "85.802", "85.803"),
         ("f1", "monza-2022-lec.csv", "109.019", "109.020"),
         ("f1", "monza-2022-lec-recent.csv", "85.802", "85.803"),
+        ("f1", "monza-2022-lec-recent.csv", "88.085", "88.086"),
         ("f1", "monza-2022-all-drivers.csv", "LEC,4,85.802", "LEC,4,85.803"),
     ],
 )
@@ -176,12 +180,16 @@ def test_bad_arguments(tmp_path, command):
 
 @pytest.mark.parametrize("columns", [60, 80, 120])
 def test_the_report_fits_the_terminal_and_cuts_nothing_off(data, command, monkeypatch, columns):
-    from rich.cells import cell_len
-
     monkeypatch.setenv("COLUMNS", str(columns))
     output = command("reproduce", "simple", "--data", data)[1]
     assert max(map(cell_len, output.splitlines())) <= columns
     assert all(figure.printed in output for figure in reproduced("simple", data).figures)
+
+
+def test_a_file_gets_utf_8_whatever_the_locale(command, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", file := io.TextIOWrapper(io.BytesIO(), encoding="cp1252"))
+    command("reproduce", "multiple")
+    assert "w = (XᵀX)⁻¹Xᵀy" in file.buffer.getvalue().decode()
 
 
 def test_a_solver_that_is_off_is_a_mismatch():
