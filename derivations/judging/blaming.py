@@ -26,7 +26,11 @@ _ABSORBING = frozenset({"const", "constant", "cst", "cte"})
 
 
 def verdict(
-    scales: Scales, outcome: Outcome, doubts: Iterable[Doubt] = (), free: frozenset[Symbol] | None = None, mentioned: Collection[Property] = ()
+    scales: Scales,
+    outcome: Outcome,
+    doubts: Iterable[Doubt] = (),
+    free: frozenset[Symbol] | None = None,
+    mentioned: Collection[Property] = (),
 ) -> Step:
     """The verdict on a relation that the author claims. The `free` symbols depend on nothing; None means all."""
     if not outcome.is_refuted:
@@ -42,7 +46,11 @@ def verdict(
         return _spared(gravest)
     # A letter from elsewhere in the document may be a typing error; a new name never is.
     survey, position = scales.scope.survey, outcome.question.position
-    kept = {ref.symbol for ref in strangers if not (ref.symbol.is_plain and survey.occurs_before(ref.symbol, position))}
+    kept = {
+        ref.symbol
+        for ref in strangers
+        if not (ref.symbol.is_plain and survey.occurs_before(ref.symbol, position))
+    }
     fix = _fix(scales, outcome, kept, strict=gravest is not None)
     found = (
         missing_condition(outcome.reading.claim)
@@ -52,7 +60,10 @@ def verdict(
     if gravest and not fix:
         return _spared(gravest, found and found[1].condition)
     if found and found[0].property in mentioned:
-        return _spared(Doubt(Weight.GRAVE, "the text speaks of a condition without naming its symbol"), found[1].condition)
+        return _spared(
+            Doubt(Weight.GRAVE, "the text speaks of a condition without naming its symbol"),
+            found[1].condition,
+        )
     step = found[1] if found else outcome.step
     rests_on = tuple(outcome.reading.trail.rests_on) if outcome.reading else ()
     return replace(step, fix=fix, assumptions=(*rests_on, *step.assumptions))
@@ -85,7 +96,9 @@ def _strangers(outcome: Outcome, free: frozenset[Symbol]) -> list[Ref]:
     else:
         # A w where there was a w_i is no new symbol, but the n after an n_i may be their total.
         old = {ref.symbol for ref in left}
-        arrays = {part.family for part in subterms(equation.right) if isinstance(part, Variable) and part.axes}
+        arrays = {
+            part.family for part in subterms(equation.right) if isinstance(part, Variable) and part.axes
+        }
         wholes = {reading.trail.undefined.get(family) for family in arrays}
         suspects = {ref for ref in right - left if not (ref in wholes and ref.symbol in old)}
         suspects |= {ref for ref in left | right if not ref.symbol.is_plain}
@@ -149,4 +162,12 @@ def _fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool) -> F
         return step.verdict if step else None
 
     ratio = constant_ratio(outcome.reading.claim) if outcome.reading else None
-    return find_fix(right.formula, left.node, right.node, holds, ratio, left.formula)
+    return find_fix(
+        right.formula,
+        left.node,
+        right.node,
+        holds,
+        ratio,
+        left.formula,
+        misshapen=outcome.step.kind is Kind.SHAPE_MISMATCH,
+    )

@@ -1,212 +1,176 @@
-"""Equations being solved: each must follow from the one before it, or from the system that was posed."""
+"""Equations being solved: which relations pose one, and which are presented as following from it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
-from derivations.judging.weighing import Outcome, Scales
-from derivations.meaning.definitions import Depth
-from derivations.meaning.phrases import Call, Phrase, Ref, Slope, Symbol, mapped, refs, ungrouped
+from derivations.judging.claiming import UNDOES, Claims, given
+from derivations.judging.systems import Thread, with_estimates
+from derivations.meaning import prose, roles
+from derivations.meaning.context import Doubt, Weight
+from derivations.meaning.definitions import Definition, Depth, Head, head_of
+from derivations.meaning.phrases import Ref, Slope, is_zero, refs
 from derivations.meaning.readings import Question, Relation
-from derivations.meaning.statements import Position, Statement
+from derivations.meaning.statements import Statement
+from derivations.results import Kind, Step, Verdict
 
-_MAX_THREADS = 4
-
-
-@dataclass
-class Thread:
-    """One posed equation, and what has been made of it so far."""
-
-    relation: Relation
-    statement: Statement
-    """The last that added to it."""
-    unknown: Ref | None
-    before_slip: Relation | None = None
-    is_solved: bool = False
+_MAY_REST_ON_MORE = Doubt(Weight.SLIGHT, "it may rest on more than the equations posed above")
 
 
-@dataclass
 class Solving:
-    scales: Scales
-    threads: list[Thread] = field(default_factory=list)
-    """The one last worked on comes last."""
-    worked_out: list[Thread] = field(default_factory=list)
-    """Derivatives as the author worked them out, each set to zero in case the author does so next."""
+    def __init__(self, claims: Claims, statements: Sequence[Statement]) -> None:
+        self.claims = claims
+        self.system = claims.system
+        self.scope = claims.scales.scope
+        self.statements = statements
+        self.current: Thread | None = None
+        """The thread that the statement at hand has posed or advanced."""
 
-    def _phrases(self, relation: Relation) -> list[Phrase]:
-        sides = filter(None, (relation.left, relation.right))
-        return list(filter(None, map(self.scales.scope.book.usual, sides)))
+    def pose(self, statement: Statement, relation: Relation, unknown: Ref | None = None) -> Step:
+        self.current = Thread(relation, statement, unknown)
+        self.system.pose(self.current)
+        return given(Kind.POSED, "an equation to solve")
 
-    def unknown_of(self, slope: Slope, position: Position) -> Ref | None:
-        function = ungrouped(slope.body)
-        written = (
-            [slope.variable] if slope.variable else function.arguments if isinstance(function, Call) else []
-        )
-        found = refs(*written)
-        return replace(found[0], symbol=found[0].symbol.parameter) if found else None
+    def zeroed_derivative(self, statement: Statement, link: int) -> Step | None:
+        """A derivative set to zero, perhaps after it was worked out; or an equals sign with a `!`."""
+        phrases = [self.scope.phrase(side) for side in statement.sides[: link + 2]]
+        relation, slope = Relation(*statement.sides[link : link + 2]), None
+        if is_zero(phrases[0]) and link == 0:
+            relation, slope = Relation(statement.sides[1], None), roles.derivative_in(phrases[1])
+        elif is_zero(phrases[-1]):
+            slope = next(filter(None, map(roles.derivative_in, phrases)), None)
+        unknown = roles.variable_of(slope) if slope else None
+        if "!" not in statement.signs[link].mark:
+            if slope is None:
+                return None
+            frozen = frozenset(ref.symbol for ref in with_estimates(unknown)) if unknown else frozenset()
+            question = Question(relation, statement.position, frozen=frozen)
+            if step := self.claims.scales.weigh(question, deepest=Depth.PLAIN).step:
+                return step
+        return self.pose(statement, relation, unknown)
 
-    def live(self, position: Position) -> list[Thread]:
-        return [
-            thread
-            for thread in self.threads
-            if not thread.statement.position.is_far(position)
-            and position.number - thread.statement.position.number <= _PATIENCE
-        ]
-
-    def pose(self, thread: Thread) -> None:
-        others = [
-            t
-            for t in self.live(thread.statement.position)
-            if t.unknown is None or t.unknown != thread.unknown
-        ]
-        self.threads = [*(t for t in others if t.unknown or not t.is_solved), thread][-_MAX_THREADS:]
-        if thread.unknown is not None:
-            for accents in ((), ("hat",), ("*",)):
-                symbol = thread.unknown.symbol
-                self.scales.scope.forget(
-                    replace(thread.unknown, symbol=symbol._replace(accents=(*symbol.accents, *accents)))
-                )
-
-    def note_derivative(self, thread: Thread) -> None:
-        others = [t for t in self.worked_out if t.unknown != thread.unknown]
-        self.worked_out = [*others, thread][-_MAX_THREADS:]
-
-    def recent_derivatives(self, position: Position) -> list[Thread]:
-        return [
-            t
-            for t in self.worked_out
-            if not t.statement.position.is_far(position)
-            and position.number - t.statement.position.number <= _PATIENCE
-        ]
-
-    def pose_derivatives(self, position: Position) -> None:
-        """The prose sets them to zero."""
-        posed = {thread.unknown for thread in self.live(position) if not thread.is_solved}
-        for thread in self.recent_derivatives(position):
-            if thread.unknown not in posed:
-                self.pose(thread)
-        self.worked_out = [thread for thread in self.worked_out if thread not in self.threads]
-
-    def mentions(self, thread: Thread, symbol: Symbol) -> bool:
-        if thread.unknown is not None and thread.unknown.symbol == symbol.parameter:
-            return True
-        return any(ref.symbol.parameter == symbol.parameter for ref in refs(*self._phrases(thread.relation)))
-
-    def follow(
-        self, relation: Relation, position: Position, solved_for: Ref | None, chained: bool
-    ) -> tuple[Outcome, Thread]:
-        """The outcome from the nearest premises that give it, or else from all; and the thread it belongs to."""
-        threads = self.live(position)
-        own = self._thread_for(threads, solved_for, chained)
-        failure = None
-        for thread, premises in self._premises(threads, own, position):
-            frozen = [ref for ref in (solved_for, thread.unknown) if ref]
-            outcome = self.scales.weigh(
-                self.question(relation, position, premises, frozen), deepest=Depth.SOLVED
-            )
-            if outcome.step:
-                return self._resting(outcome, premises), thread
-            if (
-                thread is own
-                and (failure is None or len(premises) > 1)
-                and (failure is None or failure.is_refuted or outcome.is_refuted)
-            ):
-                failure = outcome
-        assert failure is not None
-        return failure, own
-
-    def _thread_for(self, threads: list[Thread], solved_for: Ref | None, chained: bool) -> Thread:
-        if solved_for is None or chained:
-            return threads[-1]
-        wanted = solved_for.symbol.parameter, solved_for.indices
-        return next(
-            (t for t in reversed(threads) if t.unknown and (t.unknown.symbol, t.unknown.indices) == wanted),
-            threads[-1],
+    def is_solved_next(self, statement: Statement) -> bool:
+        return roles.is_solved_next(
+            self.scope, statement, self.statements[statement.position.number + 1 :][:12]
         )
 
-    def _premises(
-        self, threads: list[Thread], own: Thread, position: Position
-    ) -> Iterator[tuple[Thread, tuple[Relation, ...]]]:
-        yield own, (own.relation,)
-        others = [thread for thread in reversed(threads) if thread is not own]
-        for thread in others:
-            if not thread.is_solved:
-                yield thread, (thread.relation,)
-        # An author who slipped in working out a derivative carries on from the slip.
-        for derivative in reversed(self.recent_derivatives(position)):
-            for thread in threads:
-                if (
-                    thread.unknown == derivative.unknown
-                    and not thread.is_solved
-                    and thread.before_slip is None
-                ):
-                    yield thread, (derivative.relation,)
-        if others:
-            yield own, tuple(thread.relation for thread in threads)
-
-    def rest_on_system(self, question: Question) -> Outcome | None:
-        """The outcome of a link that is no identity, given what has been posed."""
-        premises = tuple(thread.relation for thread in self.live(question.position))
-        if not premises:
+    def derived(self, statement: Statement, head: Head | None) -> Step | None:
+        """The verdict on an equation that is presented as following from those posed; else None."""
+        if roles.has_derivative(*self.scope.phrases(statement.sides[:2])) and not statement.is_implied:
             return None
-        outcome = self.scales.weigh(
-            self.question(question.relation, question.position, premises, []), deepest=Depth.SOLVED
+        if head is not None and head.parameters is not None:
+            return None
+        position, solved = statement.position, head and head.ref
+        zeroed = statement.opens_formula and prose.sets_to_zero(statement)
+        if zeroed:
+            self.system.pose_derivatives(position)
+        previous = self._previous(statement)
+        threads = self._threads(statement, previous, solved)
+        if not threads or (solved and not self.system.mentions(threads, solved.symbol)):
+            return None
+        next_in_line = threads[-1].statement is previous and statement.formula.display
+        in_rows = threads[-1].statement is previous and (
+            statement.is_implied or (next_in_line and statement.chain.lead == "row")
         )
-        return self._resting(outcome, premises) if outcome.step else None
-
-    def question(
-        self, relation: Relation, position: Position, premises: tuple[Relation, ...], frozen: list[Ref]
-    ) -> Question:
-        """An estimate stands for its parameter, unless some equation has both."""
-        groups = [
-            {ref.symbol for ref in refs(*map(_without_variables, self._phrases(each)))}
-            for each in (relation, *premises)
-        ]
-        estimates = {
-            symbol
-            for symbol in set[Symbol]().union(*groups)
-            if symbol.is_estimate
-            and not any({symbol, symbol.parameter} <= group for group in groups)
-            and not any(
-                d.depth == Depth.PLAIN and d.head.ref.indices
-                for d in self.scales.scope.defined(symbol)
-                if any(i.symbols for i in d.head.ref.indices)
-            )
-        }
-        names = {ref.symbol for ref in frozen}
-        names |= {symbol for symbol in estimates if symbol.parameter in names}
-        return Question(relation, position, premises, frozenset(names), frozenset(estimates))
-
-    @staticmethod
-    def _resting(outcome: Outcome, premises: tuple[Relation, ...]) -> Outcome:
-        lines = ", ".join(dict.fromkeys(str(premise.line) for premise in premises))
-        source = (
-            f"the equation on line {lines}"
-            if len(premises) == 1
-            else f"the equations on line{'s' * (',' in lines)} {lines}"
+        unsolved = [thread for thread in threads if not thread.is_solved]
+        solves = solved is not None and self._solves(statement, solved, unsolved)
+        if not (
+            in_rows
+            or solves
+            or (unsolved and statement.formula.display and (zeroed or len(statement.signs) == 1))
+        ):
+            return None
+        relation = Relation(*statement.sides[:2])
+        if not solved and (
+            step := self.claims.scales.weigh(Question(relation, position), deepest=Depth.PLAIN).step
+        ):
+            return step
+        own = (
+            threads[-1]
+            if in_rows or not solved
+            else next((t for t in threads[::-1] if t.is_for(solved)), threads[-1])
         )
-        message = f"this follows from {source}" if outcome.step.verdict == "proved" else outcome.step.message
-        return replace(
-            outcome,
-            step=replace(outcome.step, message=message, assumptions=(source, *outcome.step.assumptions)),
+        outcome, thread = self.system.follow(relation, position, own, solved)
+        concluded = statement.is_implied or zeroed or prose.concludes(statement)
+        if not outcome.step and in_rows and not concluded and self._is_system_row(statement, thread):
+            return self.pose(statement, relation)
+        goes_on = (concluded or next_in_line) and self._adds_no_symbol(statement, threads)
+        if not (outcome.step or in_rows or solves or zeroed or goes_on):
+            return None
+        step = self.claims.verdict(
+            statement, 0, outcome, [] if in_rows or (solves and concluded) else [_MAY_REST_ON_MORE]
+        )
+        return self._advance(statement, thread, step, head)
+
+    def _previous(self, statement: Statement) -> Statement | None:
+        number = statement.position.number
+        return next(
+            (each for each in reversed(self.statements[max(number - 4, 0) : number]) if each.signs), None
         )
 
-    def advance(
-        self, thread: Thread, relation: Relation, statement: Statement, slipped: bool, solved: Ref | None
-    ) -> None:
-        thread.before_slip = thread.relation if slipped else None
-        thread.relation, thread.statement = relation, statement
-        if solved is not None:
+    def _threads(self, statement: Statement, previous: Statement | None, solved: Ref | None) -> list[Thread]:
+        """Those that are live. An arrow makes one of the equation before it, whatever that was."""
+        threads = self.system.live(statement.position)
+        if not statement.is_implied or previous is None or (threads and threads[-1].statement is previous):
+            return threads
+        ends = previous.sides[0], previous.sides[-1]
+        if (
+            not all(sign.text in ("=", "≡", ":=") for sign in previous.signs)
+            or len(self.scope.phrases(ends)) < 2
+        ):
+            return threads
+        thread = Thread(Relation(*ends), previous)
+        if solved and not self.system.mentions([thread], solved.symbol):
+            return threads
+        self.system.pose(thread)
+        return self.system.live(statement.position)
+
+    def _solves(self, statement: Statement, solved: Ref, unsolved: list[Thread]) -> bool:
+        if prose.defines(statement) or self.scope.formula_of(Head(solved), statement.position):
+            return False
+        return any(t.unknown is None or t.unknown.symbol == solved.symbol.parameter for t in unsolved)
+
+    def _adds_no_symbol(self, statement: Statement, threads: list[Thread]) -> bool:
+        written = refs(*self.scope.phrases(statement.sides[:2]))
+        counts = self.scope.book.vocabulary.is_integer
+        return not prose.may_define(statement) and all(
+            self.system.mentions(threads, ref.symbol)
+            or not ref.symbol.is_plain
+            or counts(str(ref), statement.position)
+            for ref in written
+        )
+
+    def _is_system_row(self, statement: Statement, thread: Thread) -> bool:
+        """Rows that end in no solved form may be equations posed together."""
+        chains = statement.formula.chains
+        last = self.statements[statement.position.number + len(chains) - 1 - chains.index(statement.chain)]
+        return (
+            thread.unknown is None
+            and not thread.statement.is_implied
+            and not head_of(self.scope.phrase(last.sides[0]))
+        )
+
+    def _advance(self, statement: Statement, thread: Thread, step: Step, head: Head | None) -> Step:
+        relation, position = Relation(*statement.sides[:2]), statement.position
+        if step.fails() and thread.before_slip is not None:
+            unknowns = filter(None, (head and head.ref, thread.unknown))
+            if self.system.under(relation, position, (thread.before_slip,), unknowns).step:
+                step = replace(step, message=step.message + UNDOES)
+        self.system.advance(thread, relation, statement, slipped=step.fails())
+        self.current = thread
+        if head is not None:
             thread.is_solved = True
-        self.threads = [*(other for other in self.threads if other is not thread), thread]
+            self.scope.define(Definition(head, [statement.sides[1]], Depth.SOLVED, position))
+        return step
 
-
-_PATIENCE = 25
-"""After this many statements without progress, an equation is no longer being solved."""
-
-
-def _without_variables(phrase: Phrase) -> Phrase:
-    return (
-        _without_variables(phrase.body) if isinstance(phrase, Slope) else mapped(phrase, _without_variables)
-    )
+    def finish(self, statement: Statement, steps: list[Step]) -> None:
+        """The next equation goes on from the end of this chain."""
+        first, last = statement.sides[0], statement.sides[-1]
+        phrase, slope = self.scope.phrase(last), roles.derivative_in(self.scope.phrase(first))
+        if phrase is None or steps[-1].verdict is Verdict.GIVEN:
+            return
+        if self.current is not None and not statement.continues:
+            self.current.relation = Relation(first, last)
+        elif self.current is None and slope is not None and not isinstance(slope.body, Slope):
+            self.system.note_derivative(Thread(Relation(last, None), statement, roles.variable_of(slope)))

@@ -98,7 +98,7 @@ class Scales:
 
     def _readings(self, question: Question, choices: Choices, deepest: Depth) -> Iterator[Reading]:
         sides = question.relation.left, question.relation.right
-        sets_to_zero = any(side is None or is_zero(self.scope.book.usual(side)) for side in sides)
+        sets_to_zero = any(side is None or is_zero(self.scope.phrase(side)) for side in sides)
         for count, reading in enumerate(deepening(self.scope, question, choices, deepest)):
             if count and not sets_to_zero and _is_at_stationary_point(reading):
                 return

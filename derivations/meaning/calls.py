@@ -34,7 +34,7 @@ def function_of(context: Context, phrase: Call) -> Definition | None:
         head = definition.head
         same = head.ref.view == written.view and definition not in context.frame.expanding
         if same and head.accepts(phrase) and head.match(placed(context, written).indices) is not None:
-            readable = any(context.scope.book.usual(form) for form in definition.forms)
+            readable = any(context.scope.phrase(form) for form in definition.forms)
             return (
                 definition
                 if readable and (definition.depth < Depth.VALUE or context.expands(definition))
@@ -83,7 +83,11 @@ def _defined(context: Context, phrase: Call, definition: Definition) -> Term:
         ):
             indices[str(name)] = context.integer(count)
         else:
-            values[placed(context, name)] = argument_for(context, parameter, argument)
+            values[placed(context, name)] = value = argument_for(context, parameter, argument)
+            if value.is_scalar and isinstance(argument, Ref) and _takes_array(context, definition, name):
+                if not context.has_stated_rank(argument):
+                    context.known.ranks[argument.view] = context.rank(name) or 1
+                    raise Restart
 
     def expanded(arguments: dict[Ref, Term]) -> Term:
         bound = {(name.symbol, name.indices): value for name, value in arguments.items()}
@@ -91,7 +95,7 @@ def _defined(context: Context, phrase: Call, definition: Definition) -> Term:
             return body(context, definition)
 
     arrays = [name for name, value in values.items() if not value.is_scalar]
-    if len(arrays) == 1 and _takes_number(context, definition, arrays[0]):
+    if len(arrays) == 1 and not _takes_array(context, definition, arrays[0]):
         return _entrywise(context, values[arrays[0]], lambda value: expanded({**values, arrays[0]: value}))
     for name in arrays:
         given = [size for size in values[name].shape if size != ONE]
@@ -111,15 +115,15 @@ def argument_for(context: Context, parameter: Phrase, argument: Phrase) -> Term:
     return call("sqrt", context.term(argument))
 
 
-def _takes_number(context: Context, definition: Definition, parameter: Ref) -> bool:
-    phrase = context.scope.book.usual(definition.forms[0])
+def _takes_array(context: Context, definition: Definition, parameter: Ref) -> bool:
+    phrase = context.scope.phrase(definition.forms[0])
     if parameter.bold or phrase is None:
-        return False
+        return True
     stated = context.survey.rank(parameter, definition.position)
     by_entries = any(
         ref.symbol == parameter.symbol and ref.indices != parameter.indices for ref in refs(phrase)
     )
-    return not by_entries and not (stated and stated.axes and (marks_arrays(phrase) or len(refs(phrase)) > 2))
+    return by_entries or bool(stated and stated.axes and (marks_arrays(phrase) or len(refs(phrase)) > 2))
 
 
 def _entrywise(context: Context, array: Term, function: Callable[[Term], Term]) -> Term:

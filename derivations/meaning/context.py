@@ -202,7 +202,7 @@ class Context(ABC):
         for definition in self.scope.defined(Symbol(name)):
             if definition.head != Head(Ref(Symbol(name))) or not definition.position.is_near(self.position):
                 continue
-            phrase = self.scope.book.usual(definition.forms[0])
+            phrase = self.scope.phrase(definition.forms[0])
             value = affine(phrase) if phrase else None
             if value is None or definition in self.frame.expanding:
                 self.doubt(Weight.SLIGHT, f"{name} has a definition that cannot be put into a limit")

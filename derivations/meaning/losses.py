@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
+from derivations.algebra.affine import Affine
 from derivations.algebra.claims import Condition, Equation, Loss, Property, Range
 from derivations.algebra.notation import Latex
 from derivations.algebra.terms import Multiply, Term, Unknown, Variable, call, zero
-from derivations.algebra.walking import free_families, free_integers, substitute_integers, subterms
+from derivations.algebra.walking import free_families, free_integers, rebuild, substitute_integers, subterms
 from derivations.errors import DerivationsError
 from derivations.meaning import roles
 from derivations.meaning.building import Builder
@@ -24,6 +25,7 @@ from derivations.meaning.snippets import document_of
 from derivations.meaning.statements import Position, Side, Statement, statements
 from derivations.meaning.variables import axis_sizes
 from derivations.reading.document import Document
+from derivations.reading.files import read_text
 from derivations.reading.formulas import expanded_tokens, read_latex
 from derivations.reading.vocabulary import LETTERS
 
@@ -31,32 +33,48 @@ _BOLD = (r"\mathbf", r"\boldsymbol", r"\bm", r"\vec")
 _FONTS = {"script": r"\mathcal", "blackboard": r"\mathbb"}
 
 
-def read_loss(document: Document, name: str, wrt: Sequence[str]) -> Loss:
+def read_loss(document: Document, name: str | None, wrt: Sequence[str]) -> Loss:
+    """With no name, the loss is the first thing defined that no other definition uses."""
     found = statements(document)
     scope = Scope(found)
-    wanted = _name(scope, name).ref.symbol
-    defining = [
-        (s, head)
-        for s in found
-        if (head := roles.defined_by(scope, s)) and not roles.is_number(scope.book.usual(s.sides[1]))
-    ]
-    for matches in (lambda symbol: symbol == wanted, lambda symbol: symbol._replace(font="") == wanted):
-        for statement, head in defining:
-            if matches(head.ref.symbol):
-                return _loss(
-                    scope,
-                    found,
-                    statement,
-                    Definition(head, [*statement.sides[1:3]], Depth.PLAIN, statement.position),
-                    wrt,
-                )
-    names = ", ".join(dict.fromkeys(str(head.ref.symbol) for _, head in defining)) or "nothing"
-    raise DerivationsError(f"{document.path}: no formula defines {name}; the document defines {names}")
+    heads = ((statement, roles.defined_by(scope, statement)) for statement in found)
+    defining = [(s, head) for s, head in heads if head and not roles.is_number(scope.phrase(s.sides[1]))]
+    if name is None:
+        used = {ref.symbol for statement, _ in defining for ref in refs(*scope.phrases(statement.sides[1:2]))}
+        fitting = [
+            (s, head)
+            for s, head in defining
+            if head.ref.symbol not in used and not roles.is_model(scope, s, scope.phrase(s.sides[1]))
+        ]
+    else:
+        wanted = _name(scope, name).ref.symbol
+        fitting = [
+            pair for pair in defining if wanted in (pair[1].ref.symbol, pair[1].ref.symbol._replace(font=""))
+        ]
+        fitting.sort(key=lambda pair: pair[1].ref.symbol != wanted)
+    if not fitting:
+        names = ", ".join(dict.fromkeys(str(head.ref.symbol) for _, head in defining)) or "nothing"
+        raise DerivationsError(
+            f"{document.path}: no formula defines {name or 'a loss'}; the document defines {names}"
+        )
+    statement, head = fitting[0]
+    return _loss(
+        scope,
+        found,
+        statement,
+        Definition(head, [*statement.sides[1:3]], Depth.PLAIN, statement.position),
+        wrt,
+    )
 
 
 def loss_from_latex(latex: str, wrt: Sequence[str], given: Iterable[str] | str = ()) -> Loss:
-    """From a bare expression, or from `L(w) = ...` with any definitions after it."""
-    found = statements(document_of([read_latex(latex)], [given] if isinstance(given, str) else given))
+    """From a bare expression, from `L(w) = ...` with any definitions after it, or from a whole note."""
+    facts = [given] if isinstance(given, str) else given
+    if len(formulas := read_text(latex).formulas) > 1 or (
+        formulas and (formulas[0].before + formulas[0].after).strip()
+    ):
+        return read_loss(document_of(formulas, facts), None, wrt)
+    found = statements(document_of([read_latex(latex)], facts))
     scope = Scope(found)
     statement = next((each for each in found if each.comment is None), None)
     if statement is None:
@@ -68,7 +86,7 @@ def loss_from_latex(latex: str, wrt: Sequence[str], given: Iterable[str] | str =
         ref.symbol
         for each in found
         for side in each.sides
-        for ref in refs(*filter(None, [scope.book.usual(side)]))
+        for ref in refs(*filter(None, [scope.phrase(side)]))
     }
     head = head or Head(Ref(next(symbol for symbol in map(Symbol, "LJEFQΦ") if symbol not in taken)))
     return _loss(
@@ -89,7 +107,7 @@ def _name(scope: Scope, text: str) -> Head:
     )
     formula = read_latex(re.sub(r"(?<=[^\W\d_])(\d+)$", r"_{\1}", latex.strip()))
     node = formula.chains[0].sides[0] if formula.chains else None
-    head = head_of(scope.book.usual(Side(node, formula, Position(0, 0, 0)))) if node else None
+    head = head_of(scope.phrase(Side(node, formula, Position(0, 0, 0)))) if node else None
     if head is None:
         raise DerivationsError(f"`{text}` is not a name")
     return head
@@ -105,7 +123,7 @@ def _fill(scope: Scope, found: list[Statement], loss: Statement) -> None:
             or (later and not statement.position.is_near(loss.position))
         ):
             continue
-        left, right = map(scope.book.usual, statement.sides[:2])
+        left, right = map(scope.phrase, statement.sides[:2])
         if (
             left
             and right
@@ -121,8 +139,6 @@ def _fill(scope: Scope, found: list[Statement], loss: Statement) -> None:
             for link in range(len(statement.signs)):
                 for hypothesis in roles.hypotheses(scope, statement, link, None):
                     scope.suppose(hypothesis)
-        for symbol, hypothesis in roles.described(scope, statement):
-            scope.describe(symbol, hypothesis)
 
 
 def _loss(
@@ -136,9 +152,7 @@ def _loss(
     )
     names = [_name(scope, text) for text in wrt]
     _fill(scope, found, statement)
-    for each in found:
-        for symbol, hypothesis in roles.described(scope, each):
-            scope.describe(symbol, hypothesis)
+    roles.look_ahead(scope, found)
     unknowns = frozenset(name.ref.symbol for name in names)
     expansion = Expansion(Depth.PLAIN, frozen=unknowns, variables=unknowns, has_derivative=True)
     try:
@@ -162,6 +176,10 @@ def _built(context: Builder, definition: Definition, names: list[Head], origin: 
         helpers = [
             pair for helper in list(context.trail.definitions)[1:] if (pair := _helper(context, helper))
         ]
+    context.trail.has_arrays = (
+        True  # A parameter is an array from subscript 1, whatever its author counts from.
+    )
+    term = _with_intercepts(term)
     _require_known(context, definition.head, term)
     parameters = [
         each
@@ -180,12 +198,19 @@ def _built(context: Builder, definition: Definition, names: list[Head], origin: 
     return Loss(
         str(definition.head.ref.symbol),
         claim.equation.left,
-        tuple(map(sized, parameters)),
+        tuple(dict.fromkeys(map(sized, parameters))),
         (*facts, *(Condition(Property.POSITIVE, square) for square in squares.values())),
         _spellings(context, definition, squares),
         origin,
         tuple((sized(name), substitute_integers(value, sizes)) for name, value in helpers),
     )
+
+
+def _with_intercepts(term: Term) -> Term:
+    """A `β_0` beside `β_1` to `β_p` is a scalar of its own."""
+    if isinstance(term, Variable) and term.indices == (Affine(0),) and not term.axes:
+        return Variable(f"{term.name}_0")
+    return rebuild(term, _with_intercepts)
 
 
 def _helper(context: Builder, definition: Definition) -> tuple[Variable, Term] | None:
@@ -234,34 +259,30 @@ def _require_known(context: Builder, head: Head, term: Term) -> None:
 
 
 def _parameters(context: Builder, term: Term, ref: Ref) -> list[Variable]:
-    """The whole array that a name stands for, or each of `β_0` and `β_1` for β."""
+    """What a name stands for: `β_0` and `β_1` if they are mere numbers, and the whole array if there is one."""
     views = [
         part for part in subterms(term) if isinstance(part, Variable) and part.family in free_families(term)
     ]
     name = str(ref.symbol)
     if ref.indices:
-        own = [view for view in views if view.name == str(ref)][:1] or [
-            view for view in views if view.name == name and view.indices == ref.indices
+        own = [
+            view
+            for view in views
+            if view.name == str(ref) or (view.name, view.indices) == (name, ref.indices)
         ][:1]
     else:
-        own = [view for view in views if view.name == name] or [
-            view for view in views if view.name.lower() == name.lower()
+        numbered = {view for view in views if re.fullmatch(rf"{re.escape(name)}_\d+", view.name)}
+        own = sorted(numbered, key=lambda view: (len(view.name), view.name))
+        alike = [
+            view for view in views if view.name.lower() == name.lower() and (not own or view.name == name)
         ]
-        if own:
-            family, count = max((view.family for view in own), key=lambda family: family[1])
-            whole = next((view for view in own if view.family == (family, count) and not view.indices), None)
-            return [
-                whole
-                or Variable(family, (), tuple(size for _, size in axis_sizes(context, ref.symbol, count)))
-            ]
-        own = sorted(
-            {view for view in views if re.fullmatch(rf"{re.escape(name)}_\d+", view.name)},
-            key=lambda view: (len(view.name), view.name),
-        )
+        if alike:
+            view = max(alike, key=lambda each: (each.name == name, each.family[1], not each.indices))
+            sizes = tuple(size for _, size in axis_sizes(context, ref.symbol, view.family[1]))
+            own.append(Variable(view.name, (), sizes) if view.indices else view)
     if not own:
-        raise NotUnderstoodError(
-            f"the loss has no {ref}; it has {', '.join(dict.fromkeys(view.name for view in views))}"
-        )
+        names = ", ".join(dict.fromkeys(view.name for view in views))
+        raise NotUnderstoodError(f"the loss has no {ref}; it has {names}")
     return own
 
 

@@ -102,7 +102,9 @@ class Subscripts:
         if not (isinstance(above, Bracket) and above.opening in ("(", "[")):
             return None
         letters = [node for node in nodes(above.body) if isinstance(node, Name)]
-        if len(letters) > 1 or not all(self._counts(letter) or letter.text in "LKTNMDsr" for letter in letters):
+        if len(letters) > 1 or not all(
+            self._counts(letter) or letter.text in "LKTNMDsr" for letter in letters
+        ):
             return None
         value = affine(self.phrase(above.body))
         if value is None or (value.coefficients[0][1] != 1 if letters else value.constant < 0):

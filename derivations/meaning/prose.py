@@ -34,7 +34,7 @@ _CONCLUDES = _words(
 )
 _POSES = _words(
     r"to (?:zero|0)|vanish\w*|roots?|solve[sd]?|solving|first[- ]order conditions?|stationar\w+|equat(?:e|ing)"
-    r"|the equations?|satisf\w+|such that|subject to|s\.t|constraints?|requir\w+|impos\w+|must|critical|balance",
+    r"|the equations?|satisf\w+|such that|subject to|s\.t|constraints?|requir\w+|impos\w+|critical|balance",
     "を満た|ゼロと|[0０] ?と(?:お|置|す)|方程式|制約|条件|を解|为零|为 ?0|等于 ?[0零]|方程|满足|使得|约束|令",
 )
 _SETS_TO_ZERO = _words(
@@ -42,7 +42,7 @@ _SETS_TO_ZERO = _words(
     "(?:ゼロ|[0０]) ?(?:と(?:お|置|す|な)|にな)|为 ?[0零]|等于 ?[0零]",
 )
 _SUPPOSES = _words(
-    r"if|when|whenever|suppose|supposing|assum\w+|provided|case|unless|iff|let|such that|given|satisf\w+",
+    r"if|when|whenever|suppose|supposing|assum\w+|provided|case|unless|iff|let|such that|given(?! by| as)|satisf\w+",
     "もし|仮定|如果|若|当|假设|假定",
 )
 _SUPPOSES_AFTER = re.compile(r"[^。.]{0,8}?(?:の(?:とき|時|場合)|なら|である?場合|であれば|と仮定|时|的情况)")
@@ -59,9 +59,7 @@ _DENIES = re.compile(
     r"|ない|なく|ません|限ら|非|不|未必",
     re.IGNORECASE,
 )
-_DISOWNS = _words(
-    r"guess|tempt\w+|na[iï]ve\w*|incorrect\w*|wrong\w*|mistake\w*|erroneous\w*", "誤り|間違|错误"
-)
+_DISOWNS = _words(r"guess|tempt\w+|na[iï]ve\w*")
 _PROPERTIES = (
     (_words(r"positive[- ]definite|SPD", "(?<!半)正定"), Property.POSITIVE_DEFINITE),
     (
@@ -167,7 +165,7 @@ def updates(statement: Statement) -> bool:
 
 
 def disowns(statement: Statement) -> bool:
-    """Whether the author says that it may be false."""
+    """Whether the author offers it only as a guess."""
     return bool(_DISOWNS.search(lead_in(statement)))
 
 

@@ -142,7 +142,7 @@ def _same_matrix(context: Context, ref: Ref, written: Ref) -> bool:
 
 
 def _is_array(context: Context, definition: Definition) -> bool:
-    phrase = context.scope.book.usual(definition.forms[0])
+    phrase = context.scope.phrase(definition.forms[0])
     return bool(context.rank(definition.head.ref)) or (
         phrase is not None and context.survey.usage(context.position).is_array(phrase)
     )
@@ -168,7 +168,7 @@ def _hides_index(context: Context, definition: Definition) -> bool:
     """After `z = w x_i`, the z in a sum over i is no constant."""
     if not context.frame.running or definition.depth == Depth.VALUE:
         return False
-    phrase = context.scope.book.usual(definition.forms[0])
+    phrase = context.scope.phrase(definition.forms[0])
     own = {name for index in definition.head.ref.indices for name in index.symbols}
     return phrase is not None and any(
         letter in context.frame.indices for letter in free_letters(phrase) - own
@@ -199,7 +199,7 @@ def _tabulated(context: Context, ref: Ref, definition: Definition) -> Term | Non
     subscripts = len(written.indices) + context.rank(written)
     if len(ref.indices) + context.rank(ref) != subscripts or definition in context.frame.expanding:
         return None
-    phrase = context.scope.book.usual(definition.forms[0])
+    phrase = context.scope.phrase(definition.forms[0])
     if phrase and any(each.symbol.capital == written.symbol.capital for each in refs(phrase)):
         return None  # It only names a part of the array, such as a column.
     letters = [index.symbol for index in written.indices[len(ref.indices) :]]

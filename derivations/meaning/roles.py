@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 
 from derivations.algebra.claims import Property
 from derivations.meaning import declarations, prose
@@ -40,6 +42,8 @@ _ORDERS = {
     "≥": Property.NON_NEGATIVE,
 }
 COMPARISONS = frozenset({*_ORDERS, "≠", "≻", "⪰", "≺", "⪯"})
+_CASE = 12
+"""A supposition for one case holds for at most this many statements."""
 _CONSTANTS = (Ref(Symbol("e")), Ref(Symbol("π")))
 _LABEL_SETS = {
     frozenset({Figure("0"), Figure("1")}): Property.BINARY,
@@ -67,13 +71,22 @@ def derivative_in(phrase: Phrase | None) -> Slope | None:
     return None
 
 
+def variable_of(slope: Slope) -> Ref | None:
+    """What the derivative is taken by, with no hat."""
+    function = ungrouped(slope.body)
+    written = refs(
+        *([slope.variable] if slope.variable else function.arguments if isinstance(function, Call) else [])
+    )
+    return replace(written[0], symbol=written[0].symbol.parameter) if written else None
+
+
 def has_derivative(*phrases: Phrase | None) -> bool:
     return any(isinstance(part, Slope) for part in walk(*filter(None, phrases)))
 
 
 def names_entries(scope: Scope, statement: Statement) -> bool:
     """`i = 1, ..., n`, or a vector given by its own entries."""
-    left, right = map(scope.book.usual, statement.sides[:2])
+    left, right = map(scope.phrase, statement.sides[:2])
     if right is None:
         body = statement.sides[1].node
         return (
@@ -89,9 +102,10 @@ def names_entries(scope: Scope, statement: Statement) -> bool:
 def is_update(head: Head, right: Phrase) -> bool:
     """The name on the left, now or one step on, is given in terms of itself."""
     own = head.ref
-    for part in walk(right):
-        other = part.function if isinstance(part, Call) else part
-        if not isinstance(other, Ref) or (other.symbol.letter, other.bold) != (own.symbol.letter, own.bold):
+    if head.parameters is not None:
+        return Call(own, head.parameters, head.form) in walk(right)
+    for other in refs(right):
+        if (other.symbol.letter, other.bold) != (own.symbol.letter, own.bold):
             continue
         if {own.symbol.label, other.symbol.label} in (
             {"new", "old"},
@@ -123,14 +137,14 @@ def defined_by(scope: Scope, statement: Statement) -> Head | None:
         or statement.signs[0].text not in ("=", ":=", "≡")
     ):
         return None
-    head, right = head_of(scope.book.usual(statement.sides[0])), scope.book.usual(statement.sides[1])
+    head, right = head_of(scope.phrase(statement.sides[0])), scope.phrase(statement.sides[1])
     if head is None or names_entries(scope, statement) or (right and is_update(head, right)):
         return None
     return head
 
 
 def definition(scope: Scope, statement: Statement, head: Head, side: Side) -> Definition:
-    phrase = scope.book.usual(side)
+    phrase = scope.phrase(side)
     model = is_model(scope, statement, phrase)
     constant = head.parameters is None and is_number(phrase) and not statement.comment
     depth = Depth.VALUE if constant else Depth.SOLVED if model else Depth.PLAIN
@@ -142,11 +156,13 @@ def is_hypothesis(scope: Scope, statement: Statement, link: int) -> bool:
     sign = statement.signs[link].text
     derived = statement.is_implied or (prose.concludes(statement) and not prose.supposes(statement))
     if sign not in COMPARISONS:
+        subject = scope.phrase(statement.sides[0])
+        derived &= not (isinstance(subject, Ref) and subject.symbol.is_plain)
         return sign in ("∈", "∉", "⊂", "↦") or (sign in ("∼", "→") and not derived and not link)
     if statement.comment:
         return True
     if any(other.text not in COMPARISONS for other in statement.signs) or all(
-        is_number(scope.book.usual(side)) for side in statement.sides
+        is_number(scope.phrase(side)) for side in statement.sides
     ):
         return False
     return (
@@ -181,6 +197,65 @@ def listed_condition(left: Phrase, right: Phrase) -> tuple[Property, Ref] | None
             ):
                 return Property.CENTRED if total == "0" else Property.SUMS_TO_ONE, ref
     return None
+
+
+def stated_condition(
+    scope: Scope, statement: Statement, left: Phrase, right: Phrase
+) -> tuple[Property, Ref] | None:
+    """A listed condition that is no conclusion, about a symbol with no formula to prove it from."""
+    found = listed_condition(left, right)
+    if found is None or statement.comment:
+        return found
+    concluded = statement.is_implied or (prose.concludes(statement) and statement.formula.display)
+    return (
+        None
+        if concluded or len(statement.signs) > 1 or scope.formula_of(Head(found[1]), statement.position)
+        else found
+    )
+
+
+def compares_indices(scope: Scope, statement: Statement) -> bool:
+    return all(scope.book.vocabulary.is_index(side.node, statement.position) for side in statement.sides)
+
+
+def end_of_case(scope: Scope, statement: Statement, statements: Sequence[Statement]) -> int | None:
+    """The last statement under a hypothesis that holds for one case: the end of the next displayed formula."""
+    if statement.comment or not (compares_indices(scope, statement) or prose.is_passing(statement)):
+        return None
+    ahead = statements[statement.position.number :][:_CASE]
+    display = next((other for other in ahead if other.formula.display), None)
+    if display is None:
+        return statement.position.number + _CASE
+    return (
+        display.position.number
+        + len(display.formula.chains)
+        - 1
+        - display.formula.chains.index(display.chain)
+    )
+
+
+def look_ahead(scope: Scope, statements: Sequence[Statement]) -> None:
+    """Tell the scope what holds even before it is said: properties, and definitions after "where"."""
+    for statement in statements:
+        for symbol, hypothesis in described(scope, statement):
+            scope.describe(symbol, hypothesis)
+    for _, group in groupby(statements, key=lambda statement: id(statement.formula)):
+        rows = list(group)
+        heads = [defined_by(scope, row) for row in rows]
+        for row, head in zip(rows, heads, strict=True):
+            if (
+                head is None
+                or scope.phrase(row.sides[1]) is None
+                or prose.is_passing(row)
+                or prose.sets_to_zero(row)
+            ):
+                continue
+            # The last row of a display may be the solved form of the rows above.
+            stands_alone = row.chain.words or heads[0] is not None
+            if row.signs[0].text != "=" or (
+                stands_alone and (prose.explains_previous(row) or prose.defines(row))
+            ):
+                scope.expect(definition(scope, row, head, row.sides[1]))
 
 
 def _subjects(scope: Scope, side: Side) -> list[Phrase]:
@@ -251,14 +326,14 @@ def described(scope: Scope, statement: Statement) -> Iterator[tuple[Symbol, Hypo
     for subject in _subjects(scope, statement.sides[0]):
         # What is said of a defined name is for the document to prove.
         if isinstance(subject, Ref) and not any(sign.text in ("=", ":=") for sign in statement.signs):
-            until = statement.position.number + 12 if prose.is_passing(statement) else None
+            until = statement.position.number + _CASE if prose.is_passing(statement) else None
             for kind in prose.properties(prose.description(statement)):
                 yield subject.symbol, Hypothesis(kind, subject, None, statement.position, until)
 
 
 def is_solved_next(scope: Scope, statement: Statement, following: Sequence[Statement]) -> bool:
     """Whether the statements after it go on to solve it."""
-    own = {ref.symbol.parameter for ref in refs(*filter(None, map(scope.book.usual, statement.sides)))}
+    own = {ref.symbol.parameter for ref in refs(*filter(None, map(scope.phrase, statement.sides)))}
     for row in following:
         if not row.signs:
             continue
@@ -266,7 +341,7 @@ def is_solved_next(scope: Scope, statement: Statement, following: Sequence[State
             return True
         if row.formula is not statement.formula and not (row is following[0] and prose.concludes(row)):
             return False
-        head, right = head_of(scope.book.usual(row.sides[0])), scope.book.usual(row.sides[1])
+        head, right = head_of(scope.phrase(row.sides[0])), scope.phrase(row.sides[1])
         if (
             head
             and right

@@ -38,6 +38,7 @@ from derivations.meaning.vocabulary import (
     core,
     is_name,
     text_of,
+    with_core,
 )
 from derivations.reading import syntax
 from derivations.reading.syntax import Bracket, Comparison, Items, Name, Node, Numeral, Operator, Script
@@ -60,6 +61,16 @@ def _operation(node: Node) -> str | None:
 
 def _takes_operand(node: Node) -> bool:
     return _is_running(node) or bool(_operation(node)) or differential(node) is not None
+
+
+def _as_statistic(name: Node, bracket: Bracket) -> Node:
+    """`E[x]`, `E(X)` and an upright E are the expectation, while `E(w)` is an error function."""
+    letter = core(name)
+    if not isinstance(letter, Name) or letter.text not in ("E", "V"):
+        return name
+    random = is_name(bracket.body) and text_of(bracket.body) in ("X", "Y", "Z")
+    is_statistic = letter.font in ("roman", "bold") or bracket.opening == "[" or random
+    return with_core(name, Name(letter.text, "blackboard")) if is_statistic else name
 
 
 class Rows(ABC):
@@ -132,7 +143,7 @@ class Rows(ABC):
         if operation := _operation(first):
             return self._applied(operation, first, rest)
         if rest and (bracket := argument_bracket(rest[0])) and self._is_call(first, bracket):
-            return self.dressed(rest[0], self._call(first, bracket.body)), rest[1:]
+            return self.dressed(rest[0], self._call(_as_statistic(first, bracket), bracket.body)), rest[1:]
         return self.phrase(first), rest
 
     def _derivative(self, written: Differential, rest: Sequence[Node]) -> tuple[Phrase, Sequence[Node]]:

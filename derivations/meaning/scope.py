@@ -10,7 +10,7 @@ from derivations.algebra.claims import Property
 from derivations.meaning.definitions import Definition, Depth, Head
 from derivations.meaning.phrases import Call, Phrase, Ref, Symbol, refs
 from derivations.meaning.phrasing import Phrasebook
-from derivations.meaning.statements import Position, Statement, Timeline
+from derivations.meaning.statements import Position, Side, Statement, Timeline
 from derivations.meaning.survey import Survey
 from derivations.meaning.vocabulary import Vocabulary
 
@@ -97,11 +97,33 @@ class Scope:
                     pending += news
         return found
 
-    @staticmethod
-    def call_of(head: Head) -> Call:
-        return Call(head.ref, head.parameters or (), head.form)
+    def phrase(self, side: Side) -> Phrase | None:
+        """The usual reading of a side, if it can be read."""
+        return self.book.usual(side)
 
-    def is_part_of(self, first: Ref, second: Ref, position: Position) -> bool:
+    def phrases(self, sides: Iterable[Side]) -> list[Phrase]:
+        return [phrase for side in sides if (phrase := self.book.usual(side))]
+
+    def formula_of(self, head: Head, position: Position) -> Definition | None:
+        """The formula that a name already has, for itself, for its entries or for its whole."""
+        own = head.ref
+        for definition in self.defined(own.symbol):
+            other = definition.head
+            if definition.depth == Depth.VALUE:
+                continue
+            if len(other.ref.indices) != len(own.indices):
+                if self._is_part_of(own, other.ref, position):
+                    return definition
+            elif (other.ref.bold, other.ref.raised) == (own.bold, own.raised) and other.match(
+                own.indices
+            ) is not None:
+                if head.parameters is None:
+                    return None if other.is_density else definition
+                if other.parameters is None or other.accepts(Call(own, head.parameters, head.form)):
+                    return definition
+        return None
+
+    def _is_part_of(self, first: Ref, second: Ref, position: Position) -> bool:
         """Whether one is an entry or a row of the other."""
         whole, piece = sorted((first, second), key=lambda ref: len(ref.indices))
         rank = self.survey.usage(position).rank

@@ -115,7 +115,9 @@ class Survey:
             counts = not ref.indices and self._book.vocabulary.is_integer(str(ref.symbol), position)
             return 0 if counts or (rank and not rank.axes and rank.position.is_near(position)) else None
 
-        return Usage(known)
+        return Usage(
+            known, lambda ref: not ref.bold and bool(self.views.nearby((ref.symbol, True, 0), position))
+        )
 
     def _note_uses(self, phrase: Phrase, position: Position) -> None:
         for use in list(self.usage(position).uses(phrase)):

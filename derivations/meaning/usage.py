@@ -47,6 +47,8 @@ def natural_rank(ref: Ref) -> int:
 class Usage:
     rank: Callable[[Ref], int | None]
     """What is known so far; None when nothing is."""
+    has_bold: Callable[[Ref], bool]
+    """Whether the letter is also written in bold."""
 
     def uses(self, phrase: Phrase) -> Iterator[Use]:
         for part in walk(phrase):
@@ -91,6 +93,8 @@ class Usage:
             ):
                 yield from self.as_array(left, firm=False)
             if self._awaits_factor(left):
+                if isinstance(right, Ref) and right.indices and self.has_bold(right):
+                    continue  # An author who sets vectors in bold means an entry by `w_j`.
                 if isinstance(right, Ref | Group) or _is_capital(right):
                     yield from self.as_array(
                         right, firm=not isinstance(right, Group) and _is_transposed(left)

@@ -1,0 +1,99 @@
+"""A link of a chain, taken as something that its author claims."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from derivations.judging import blaming
+from derivations.judging.systems import System, with_estimates
+from derivations.judging.weighing import Outcome, Scales, unchecked
+from derivations.meaning import prose, roles
+from derivations.meaning.context import Doubt, Weight
+from derivations.meaning.definitions import Depth
+from derivations.meaning.phrases import Ref, Symbol, is_zero, refs
+from derivations.meaning.readings import Question, Relation, variables_of
+from derivations.meaning.statements import Position, Statement
+from derivations.results import Kind, Step, Verdict
+
+UNDOES = "; it undoes the slip before it"
+
+
+def given(kind: Kind, message: str) -> Step:
+    return Step(Verdict.GIVEN, kind, message)
+
+
+@dataclass(frozen=True)
+class Claims:
+    scales: Scales
+    system: System
+    macros_missing: bool = False
+
+    def weigh(self, statement: Statement, link: int, position: Position | None = None) -> Outcome:
+        relation = Relation(*statement.sides[link : link + 2])
+        question = Question(
+            relation, position or statement.position, frozen=self._solved_variables(statement, link)
+        )
+        return self.scales.weigh(question, approximate=statement.signs[link].text == "≈")
+
+    def _solved_variables(self, statement: Statement, link: int) -> frozenset[Symbol]:
+        """A chain that works out a derivative rests on no solved form of its variable."""
+        scope = self.scales.scope
+        if not link or is_zero(scope.phrase(statement.sides[link + 1])):
+            return frozenset()
+        variables = variables_of(*scope.phrases(statement.sides[:1]))
+        symbols = (ref.symbol for variable in variables for ref in with_estimates(Ref(variable)))
+        return frozenset(s for s in symbols if any(each.depth == Depth.SOLVED for each in scope.defined(s)))
+
+    def judge(self, statement: Statement, link: int, doubts: Sequence[Doubt] = ()) -> Step:
+        return self.verdict(statement, link, self.weigh(statement, link), doubts)
+
+    def verdict(
+        self, statement: Statement, link: int, outcome: Outcome, doubts: Sequence[Doubt] = ()
+    ) -> Step:
+        if outcome.step:
+            return outcome.step
+        if (
+            statement.signs[link].text == "≈"
+            and outcome.is_refuted
+            and outcome.step.kind is not Kind.WRONG_FIGURE
+        ):
+            return unchecked(Kind.UNSUPPORTED, "an approximation is not checked")
+        if (step := self._resting_on_system(statement, outcome)) is not None:
+            return step
+        scope = self.scales.scope
+        inputs = frozenset(
+            ref.symbol for ref in refs(*scope.phrases(statement.sides[1:link])) if ref.symbol.is_plain
+        )
+        mentioned = prose.properties(prose.lead_in(statement))
+        every = [*doubts, *self._doubts(statement, link)]
+        return blaming.verdict(self.scales, outcome, every, inputs, mentioned)
+
+    def _resting_on_system(self, statement: Statement, outcome: Outcome) -> Step | None:
+        question, phrases = outcome.question, self.scales.scope.phrases(statement.sides)
+        if question.premises or outcome.reading is None or roles.has_derivative(*phrases):
+            return None
+        threads = self.system.live(question.position)
+        related = [t for t in threads if any(self.system.mentions([t], ref.symbol) for ref in refs(*phrases))]
+        if not related:
+            return None
+        premises = tuple(thread.relation for thread in related)
+        return self.system.under(question.relation, question.position, premises).step or None
+
+    def _doubts(self, statement: Statement, link: int) -> Iterator[Doubt]:
+        if {link, link + 1} & {*statement.chain.repaired}:
+            yield Doubt(Weight.GRAVE, "a bracket has no partner", "balance the brackets")
+        if self.macros_missing:
+            yield Doubt(Weight.SLIGHT, "the document's macros were not all found")
+        if prose.disowns(statement) or "?" in statement.signs[link].mark:
+            yield Doubt(Weight.SLIGHT, "the text offers it only as a guess")
+
+    def after_slip(self, statement: Statement, link: int, outcome: Outcome) -> Step:
+        """The verdict on a link whose left side came of a slip."""
+        if outcome.misfit_side == "left":
+            return unchecked(Kind.UNSUPPORTED, "the side before it is already ill-shaped")
+        step = self.verdict(statement, link, outcome)
+        around = Relation(statement.sides[link - 1], statement.sides[link + 1])
+        if step.fails() and self.scales.weigh(replace(outcome.question, relation=around)).step:
+            return replace(step, message=step.message + UNDOES)
+        return step

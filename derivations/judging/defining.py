@@ -1,0 +1,154 @@
+"""A name beside an equals sign: its definition if it is fresh, else a claim or a new definition."""
+
+from __future__ import annotations
+
+from derivations.judging.claiming import Claims, given
+from derivations.judging.weighing import Outcome, unchecked
+from derivations.meaning import prose, roles
+from derivations.meaning.context import Doubt, Weight
+from derivations.meaning.definitions import Definition, Depth, Head, head_of
+from derivations.meaning.phrases import Figure, Phrase, refs, walk
+from derivations.meaning.statements import Side, Statement
+from derivations.results import Kind, Step, Verdict
+
+_SUBSTANTIAL = 4
+"""A right side with fewer symbols than this may well be the next example, not a rewriting of the last."""
+
+
+class Defining:
+    def __init__(self, claims: Claims) -> None:
+        self.claims = claims
+        self.scope = claims.scales.scope
+        self.current: Definition | None = None
+        """The definition that the statement at hand has made or restated."""
+
+    def define(self, statement: Statement, head: Head, side: Side) -> Step:
+        old = self.scope.formula_of(head, statement.position)
+        self.current = roles.definition(self.scope, statement, head, side)
+        self.scope.define(self.current)
+        if self.current.depth == Depth.VALUE:
+            return given(Kind.HYPOTHESIS, f"gives {head} a value")
+        return given(Kind.DEFINITION, f"defines {head}{' anew' if old else ''}")
+
+    def update(self, head: Head) -> Step:
+        self.scope.forget(head.ref)
+        return given(Kind.UPDATE, "an update")
+
+    def recurrence(self, statement: Statement, head: Head, right: Phrase) -> Step:
+        """An update, unless every `s_n` has a formula: then what is said of `s_{n+1}` is a claim."""
+        if (
+            head.ref in refs(right)
+            or prose.updates(statement)
+            or not self.scope.formula_of(head, statement.position)
+        ):
+            return self.update(head)
+        return self.claims.judge(
+            statement, 0, [Doubt(Weight.SLIGHT, f"it may be a new rule for {head.ref.symbol}")]
+        )
+
+    def named(self, statement: Statement, head: Head, right: Phrase) -> Step:
+        old = self.scope.formula_of(head, statement.position)
+        if old is None:
+            return self._fresh(statement, head, right)
+        outcome = self.claims.weigh(statement, 0)
+        near = old.position.is_near(statement.position)
+        supposed = roles.is_number(right) and prose.may_define(statement)
+        if not outcome.step and (
+            prose.defines(statement) or supposed or (not near and _has_new_symbol(outcome))
+        ):
+            return self.define(statement, head, statement.sides[1])
+        step = self.claims.verdict(statement, 0, outcome, _may_redefine(statement, head, right, near))
+        if old.head.ref == head.ref and head.parameters in (None, old.head.parameters):
+            self.current = old
+            self.restate(statement, statement.sides[1], step)
+        elif step.verdict is Verdict.UNCHECKED and (head.parameters is None or not near):
+            self.define(statement, head, statement.sides[1])
+        return step
+
+    def _fresh(self, statement: Statement, head: Head, right: Phrase) -> Step:
+        symbol = head.ref.symbol
+        # `z̄ = a x̄ + b` defines nothing: a bar is a mean already.
+        is_mean = symbol.accents[-1:] == ("bar",) and not (
+            roles.is_number(right) or prose.may_define(statement)
+        )
+        if is_mean and all(ref.symbol.letter != symbol.letter for ref in refs(right)):
+            step = self.claims.judge(statement, 0, [Doubt(Weight.SLIGHT, f"it may define {symbol}")])
+            if step.verdict is not Verdict.UNCHECKED:
+                return step
+        step = self.define(statement, head, statement.sides[1])
+        unknowns = [
+            thread.unknown for thread in self.claims.system.worked_out(statement.position) if thread.unknown
+        ]
+        concluded = statement.is_implied or prose.concludes(statement)
+        if (
+            self.current
+            and self.current.depth == Depth.PLAIN
+            and concluded
+            and any(ref.symbol == symbol.parameter for ref in unknowns)
+        ):
+            self.current.depth = Depth.SOLVED
+            message = f"no equation is posed that this formula for {head} would follow from"
+            return unchecked(Kind.UNDEFINED, message, "write the equation that it solves")
+        return step
+
+    def named_at_end(self, statement: Statement, link: int) -> Step | None:
+        """`... = S`, where S has not been seen before."""
+        head, body = head_of(self.scope.phrase(statement.sides[link + 1])), statement.sides[link]
+        if head is None or link + 1 < len(statement.signs) or head.parameters is not None or head.ref.indices:
+            return None
+        earlier = {ref.symbol for ref in refs(*self.scope.phrases(statement.sides[:-1]))}
+        seen = head.ref.symbol in earlier or self.scope.survey.occurs_before(
+            head.ref.symbol, statement.position
+        )
+        return None if seen or self.scope.phrase(body) is None else self.define(statement, head, body)
+
+    def restate(self, statement: Statement, side: Side, step: Step) -> None:
+        """Keep the form to trust first, and second the one that the author may carry on from."""
+        definition, phrase = self.current, self.scope.phrase(side)
+        if definition is None or phrase is None or definition.depth == Depth.VALUE:
+            return
+        if roles.is_number(phrase) or any(ref.view == definition.head.ref.view for ref in refs(phrase)):
+            return
+        first = definition.forms[0]
+        replaces = step.verdict is Verdict.UNCHECKED or self.scope.phrase(first) is None
+        definition.forms = [side, first] if replaces else [first, side]
+        definition.position = statement.position
+
+    def finish(self, statement: Statement, steps: list[Step]) -> None:
+        """A chain that ends in a number gives its name a value."""
+        head, phrase = head_of(self.scope.phrase(statement.sides[0])), self.scope.phrase(statement.sides[-1])
+        head = head or (self.current.head if self.current and statement.continues else None)
+        if phrase is None or not roles.is_number(phrase) or statement.comment:
+            return
+        if head and head.parameters is None:
+            self.scope.define(Definition(head, [statement.sides[-1]], Depth.VALUE, statement.position))
+        is_result = steps[-1].verdict is Verdict.UNCHECKED or (
+            steps[-1].verdict is Verdict.GIVEN and head and not head.ref.symbol.is_plain
+        )
+        for part in walk(phrase) if is_result else ():
+            if isinstance(part, Figure) and "." in part.text:
+                self.claims.scales.figures.note_result(part.text)
+
+
+def _has_new_symbol(outcome: Outcome) -> bool:
+    if (reading := outcome.reading) is None:
+        return True
+    return bool(
+        reading.undefined(reading.claim.equation.right) - reading.undefined(reading.claim.equation.left)
+    )
+
+
+def _may_redefine(statement: Statement, head: Head, right: Phrase, near: bool) -> list[Doubt]:
+    doubt = Doubt(
+        Weight.GRAVE, f"it may give {head} a new meaning", "write `:=`, or say that it is a definition"
+    )
+    concluded, goes_on = prose.concludes(statement), len(statement.signs) > 1 or statement.is_implied
+    if prose.may_define(statement):
+        return [doubt]
+    if roles.is_number(right):
+        reported = Doubt(Weight.GRAVE, f"the data behind this value of {head} are not in the document")
+        return [] if concluded or goes_on else [reported]
+    if concluded and near:
+        return []
+    substantial = near and statement.formula.display and len(refs(right)) >= _SUBSTANTIAL
+    return [doubt._replace(weight=Weight.SLIGHT) if concluded or goes_on or substantial else doubt]

@@ -1,0 +1,164 @@
+"""The equations that a document has posed, and whether a relation follows from them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from derivations.judging.weighing import Outcome, Scales
+from derivations.meaning.definitions import Depth
+from derivations.meaning.phrases import Phrase, Ref, Slope, Symbol, mapped, refs
+from derivations.meaning.readings import Question, Relation
+from derivations.meaning.statements import Position, Statement
+from derivations.results import Verdict
+
+_MAX_THREADS = 4
+_PATIENCE = 25
+"""After this many statements without progress, an equation is no longer being solved."""
+
+
+@dataclass(eq=False)
+class Thread:
+    """One posed equation, as far as it has been taken."""
+
+    relation: Relation
+    statement: Statement
+    """The last that added to it."""
+    unknown: Ref | None = None
+    before_slip: Relation | None = None
+    is_solved: bool = False
+
+    def is_live(self, position: Position) -> bool:
+        there = self.statement.position
+        return not there.is_far(position) and position.number - there.number <= _PATIENCE
+
+    def is_for(self, ref: Ref) -> bool:
+        return self.unknown == replace(ref, symbol=ref.symbol.parameter)
+
+
+def with_estimates(ref: Ref) -> list[Ref]:
+    accents = [ref.symbol.accents + extra for extra in ((), ("hat",), ("*",))]
+    return [replace(ref, symbol=ref.symbol._replace(accents=each)) for each in accents]
+
+
+@dataclass
+class System:
+    scales: Scales
+    threads: list[Thread] = field(default_factory=list)
+    """The one last worked on comes last."""
+    derivatives: list[Thread] = field(default_factory=list)
+    """Derivatives as the author worked them out, each set to zero in case the author does so next."""
+
+    def live(self, position: Position) -> list[Thread]:
+        return [thread for thread in self.threads if thread.is_live(position)]
+
+    def worked_out(self, position: Position) -> list[Thread]:
+        return [thread for thread in self.derivatives if thread.is_live(position)]
+
+    def pose(self, thread: Thread) -> None:
+        """A new equation for an unknown ends the old one, and the unknown's old formula with it."""
+        others = self.live(thread.statement.position)
+        kept = [
+            old for old in others if (old.unknown != thread.unknown if old.unknown else not old.is_solved)
+        ]
+        self.threads = [*kept, thread][-_MAX_THREADS:]
+        for ref in with_estimates(thread.unknown) if thread.unknown else ():
+            self.scales.scope.forget(ref)
+
+    def note_derivative(self, thread: Thread) -> None:
+        others = [old for old in self.derivatives if old.unknown != thread.unknown]
+        self.derivatives = [*others, thread][-_MAX_THREADS:]
+
+    def pose_derivatives(self, position: Position) -> None:
+        """The prose sets them to zero."""
+        posed = {thread.unknown for thread in self.live(position) if not thread.is_solved}
+        for thread in self.worked_out(position):
+            if thread.unknown not in posed:
+                self.pose(thread)
+                self.derivatives.remove(thread)
+
+    def advance(self, thread: Thread, relation: Relation, statement: Statement, slipped: bool) -> None:
+        thread.before_slip = thread.relation if slipped else None
+        thread.relation, thread.statement = relation, statement
+        self.threads = [*(other for other in self.threads if other is not thread), thread]
+
+    def mentions(self, threads: Iterable[Thread], symbol: Symbol) -> bool:
+        written = (refs(*self._phrases(each.relation), *filter(None, [each.unknown])) for each in threads)
+        return any(ref.symbol.parameter == symbol.parameter for found in written for ref in found)
+
+    def follow(
+        self, relation: Relation, position: Position, own: Thread, solved: Ref | None
+    ) -> tuple[Outcome, Thread]:
+        """The outcome from the nearest premises that give the relation, and the thread that it continues.
+
+        A failure is that under the most premises, since any of them may be what the author used.
+        """
+        failures = []
+        for thread, premises in self._premises(own, position):
+            outcome = self.under(relation, position, premises, filter(None, (solved, thread.unknown)))
+            if outcome.step:
+                return outcome, thread
+            if thread is own and own.relation in premises:
+                failures.append(outcome)
+        return failures[-1], own
+
+    def _premises(self, own: Thread, position: Position) -> Iterator[tuple[Thread, tuple[Relation, ...]]]:
+        threads = self.live(position)
+        yield own, (own.relation,)
+        unsolved = [thread for thread in reversed(threads) if not thread.is_solved]
+        yield from ((thread, (thread.relation,)) for thread in unsolved if thread is not own)
+        # An author who slipped in working out a derivative carries on from the slip.
+        for derivative in reversed(self.worked_out(position)):
+            for thread in unsolved:
+                if thread.unknown == derivative.unknown and thread.before_slip is None:
+                    yield thread, (derivative.relation,)
+        if len(threads) > 1:
+            yield own, tuple(thread.relation for thread in threads)
+
+    def under(
+        self,
+        relation: Relation,
+        position: Position,
+        premises: tuple[Relation, ...],
+        unknowns: Iterable[Ref] = (),
+    ) -> Outcome:
+        estimates = self._estimates((relation, *premises))
+        frozen = frozenset(each.symbol for ref in unknowns for each in with_estimates(ref))
+        outcome = self.scales.weigh(
+            Question(relation, position, premises, frozen, estimates), deepest=Depth.SOLVED
+        )
+        if not outcome.step:
+            return outcome
+        lines = list(dict.fromkeys(str(premise.line) for premise in premises))
+        source = f"the equation{'s' * (len(premises) > 1)} on line{'s' * (len(lines) > 1)} {', '.join(lines)}"
+        message = (
+            f"this follows from {source}" if outcome.step.verdict is Verdict.PROVED else outcome.step.message
+        )
+        step = replace(outcome.step, message=message, assumptions=(source, *outcome.step.assumptions))
+        return replace(outcome, step=step)
+
+    def _estimates(self, relations: Iterable[Relation]) -> frozenset[Symbol]:
+        """While it is solved for, an estimate stands for its parameter; not so ŷ, which stands beside y."""
+        groups = [refs(*map(_without_variables, self._phrases(relation))) for relation in relations]
+        symbols = [{ref.symbol for ref in group} for group in groups]
+        defined = self.scales.scope.defined
+        return frozenset(
+            ref.symbol
+            for group in groups
+            for ref in group
+            if ref.symbol.is_estimate
+            and not any({ref.symbol, ref.symbol.parameter} <= each for each in symbols)
+            and not (
+                any(index.symbols for index in ref.indices)
+                and any(d.depth == Depth.PLAIN for d in defined(ref.symbol))
+            )
+        )
+
+    def _phrases(self, relation: Relation) -> list[Phrase]:
+        return self.scales.scope.phrases(filter(None, (relation.left, relation.right)))
+
+
+def _without_variables(phrase: Phrase) -> Phrase:
+    return (
+        _without_variables(phrase.body) if isinstance(phrase, Slope) else mapped(phrase, _without_variables)
+    )
