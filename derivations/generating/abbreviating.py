@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
@@ -20,15 +20,16 @@ from derivations.generating.building import (
     rewritten,
     size,
     softmax_score,
-    transposed,
 )
 from derivations.generating.calculus import depends
+from derivations.generating.chains import is_open
 from derivations.generating.entries import entry
 from derivations.generating.layout import Layout
 from derivations.generating.matrices import authors_form, is_listed, matrix_form, typical_entry
 
 # A part gets a name if it is long, or if it is not short and one line repeats it this often.
 _SHORT, _LONG, _REPEATS = 6, 20, 3
+_BAR, _TILDE = "\u0304", "\u0303"
 
 
 class Definition(NamedTuple):
@@ -42,11 +43,12 @@ def _count(part: Term, term: Term) -> int:
 
 def _is_awkward(term: Term) -> bool:
     """Whether an array needs a sign for dividing or raising entry by entry, which few readers know."""
-    is_entrywise = isinstance(term, t.Power) or (isinstance(term, t.Apply) and term.function == "divide")
-    is_passed_on = isinstance(term, t.Add | t.Apply) or len(factored(term).matrices) == 1 != len(
-        children(term)
-    )
-    return not term.is_scalar and (is_entrywise or (is_passed_on and any(map(_is_awkward, children(term)))))
+    if term.is_scalar:
+        return False
+    if isinstance(term, t.Power) or (isinstance(term, t.Apply) and term.function == "divide"):
+        return True
+    is_scaled = isinstance(term, t.Multiply | t.Divide) and len(factored(term).matrices) == 1
+    return (is_scaled or isinstance(term, t.Add | t.Apply)) and any(map(_is_awkward, children(term)))
 
 
 class Abbreviations:
@@ -73,7 +75,7 @@ class Abbreviations:
         if isinstance(part, t.Add) and not _SHORT < size(part) < _LONG:
             return size(part) >= _LONG
         wanted = rewritten(part, built)
-        return any(_count(wanted, self.fold(term, invent=False)) >= _REPEATS for term in shown)
+        return any(_count(wanted, self.fold(term)) >= _REPEATS for term in shown)
 
     def _letters_for(self, part: Term) -> str:
         if not part.is_scalar or not any(depends(part, parameter) for parameter in self.loss.parameters):
@@ -88,18 +90,15 @@ class Abbreviations:
 
     def _indices(self, term: Term) -> list[str]:
         """The free indices, those of the first subscripts of the data first."""
-        variables = sorted(
-            (v for v in subterms(term) if isinstance(v, t.Variable)),
-            key=lambda v: any(v.name == p.name for p in self.loss.parameters),
-        )
+        variables = [part for part in subterms(term) if isinstance(part, t.Variable)]
+        variables.sort(key=lambda variable: variable.family in self.layout.parameters)
         names = [name for variable in variables for index in variable.indices for name in index.symbols]
         free = free_integers(term) - self.layout.sizes
         return list(dict.fromkeys(name for name in [*names, *sorted(free)] if name in free))
 
-    def _name_entry(self, letters: str, value: Term) -> None:
-        self._define(
-            t.Variable(self.layout.new_name(letters), tuple(map(Affine.of, self._indices(value)))), value
-        )
+    def _name_entry(self, letters: str, value: Term, indices: Sequence[str] = ()) -> None:
+        subscripts = tuple(map(Affine.of, indices or self._indices(value)))
+        self._define(t.Variable(self.layout.new_name(letters), subscripts), value)
 
     def _define(self, name: t.Variable, value: Term) -> None:
         self.definitions.append(Definition(name, value))
@@ -115,13 +114,10 @@ class Abbreviations:
         scalar, axes = typical_entry(term, self.layout)
         free = sorted(free_integers(scalar) - self.layout.sizes)
         for name, value in self._patterns:
-            if (
-                len(name.indices) != len(free)
-                or size(value) != size(scalar)
-                or (but and but.family == name.family)
-            ):
-                continue
-            if term.is_scalar and name.name in self._for_arrays:
+            is_barred = (but and but.family == name.family) or (
+                term.is_scalar and name.name in self._for_arrays
+            )
+            if is_barred or (len(name.indices), size(value)) != (len(free), size(scalar)):
                 continue
             for order in permutations(map(Affine.of, free)):
                 renaming = dict(zip(map(str, name.indices), order, strict=True))
@@ -130,58 +126,55 @@ class Abbreviations:
                     return None if is_listed(found) else found
         return None
 
-    def fold(self, term: Term, invent: bool = True, but: t.Variable | None = None) -> Term:
-        """The term in short names. With `invent`, means, centred data and awkward arrays get new ones."""
-        if isinstance(term, t.Derivative):
-            is_loss = term.body == self.loss.term
-            return t.Derivative(
-                t.Variable(self.loss.name) if is_loss else self.fold(term.body, invent), term.variable
-            )
-        if invent and self._named(term, but) is None and but is None:
-            self._invent(term)
+    def fold(self, term: Term, but: t.Variable | None = None) -> Term:
+        """The term in the short names that there are, `but` for one."""
+        if isinstance(term, t.Derivative) and term.body == self.loss.term:
+            return t.Derivative(t.Variable(self.loss.name), term.variable)
         if (name := self._named(term, but)) is not None:
             return name
-        folded = rebuild(
-            self._with_means(term) if invent and but is None else term,
-            lambda child: self.fold(child, invent, but),
-        )
+        folded = rebuild(term if but else self._with_means(term), lambda child: self.fold(child, but))
         return (
-            transposed(folded.matrix)
+            built(folded)
             if isinstance(folded, t.Transpose) and isinstance(folded.matrix, t.Transpose)
             else folded
         )
 
+    def shortened(self, term: Term) -> Term:
+        """The same, after giving names to its means, centred data and awkward arrays."""
+        self._invent(term)
+        return self.fold(term)
+
     def _invent(self, term: Term) -> None:
-        if (
-            term.is_scalar
-            or isinstance(term, t.Transpose)
-            or any(isinstance(part, t.Derivative) for part in subterms(term))
-        ):
+        if term == self.loss.term or self._named(term):
             return
+        if term.is_scalar:
+            for mean, name in self._means(term):
+                if not self._named(mean):
+                    self._define(
+                        t.Variable(self.layout.new_name([name + _BAR])), self.layout.relettered(mean)
+                    )
+        elif isinstance(term, t.Add | t.Apply | t.Power) and not is_open(term) and self._name_array(term):
+            return
+        for child in children(term):
+            self._invent(child)
+
+    def _name_array(self, term: Term) -> bool:
         scalar, axes = typical_entry(term, self.layout)
+        running = [axis for axis in axes if axis.size != ONE]
         match scalar:
-            case t.Add((t.Variable(name, indices) as data, mean)) if (
-                self._mean_of(negative(mean)) == data.family
-            ):
-                self._define(
-                    t.Variable(
-                        self.layout.new_name([name + "\u0303"]),
-                        (),
-                        tuple(a.size for a in axes)[: len(indices)],
-                    ),
-                    term,
-                )
-            case _ if isinstance(term, t.Add | t.Apply | t.Power) and _is_awkward(term):
-                indices = {axis.letter: axis.size for axis in axes if axis.size != ONE}
-                for working, length in indices.items():
-                    taken = free_integers(scalar)
-                    letter = next(letter for letter in self.layout.letters(length) if letter not in taken)
-                    scalar = substitute_integers(scalar, {working: Affine.of(letter)})
-                    indices[working] = Affine.of(letter)
-                order = [*self._indices(term), *map(str, indices.values())]
-                name = t.Variable(self.layout.new_name("gdsuh"), tuple(map(Affine.of, order)))
-                self._define(name, authors_form(scalar, (), self.layout))
-                self._for_arrays.add(self.definitions[-1].name.name)
+            case t.Add((t.Variable() as data, mean)) if self._mean_of(negative(mean)) == data.family:
+                name = self.layout.new_name([data.name + _TILDE])
+                self._define(t.Variable(name, (), tuple(axis.size for axis in running)), term)
+                return True
+        if not _is_awkward(term):
+            return False
+        indices = self._indices(term)
+        for axis in running:
+            indices.append(next(letter for letter in self.layout.letters(axis.size) if letter not in indices))
+            scalar = substitute_integers(scalar, {axis.letter: Affine.of(indices[-1])})
+        self._name_entry("gdsuh", authors_form(scalar, (), self.layout), indices)
+        self._for_arrays.add(self.definitions[-1].name.name)
+        return True
 
     @staticmethod
     def _mean_of(term: Term) -> tuple[str, int] | None:
@@ -195,15 +188,16 @@ class Abbreviations:
                 return data.family if (lower, upper, first) == (ONE, count, Affine.of(index)) else None
         return None
 
-    def _with_means(self, term: Term) -> Term:
-        """A product with (1/N) Σᵢ xᵢ among its factors, with x̄ in their place."""
+    def _means(self, term: Term) -> Iterator[tuple[Term, str]]:
+        """Each (1/N) Σᵢ xᵢ among the factors of a product, with the name of its data."""
         found = factored(term)
         for whole in (f for f in found.above if isinstance(f, t.Sum) and t.Count(f.upper) in found.below):
             mean = divide(whole, t.Count(whole.upper))
             if (family := self._mean_of(mean)) and family[1] == 1 and term.is_scalar:
-                if self._named(mean) is None:
-                    self._define(
-                        t.Variable(self.layout.new_name([family[0] + "\u0304"])), self.layout.relettered(mean)
-                    )
-                return multiply(divide(term, mean), self._named(mean) or mean)
+                yield mean, family[0]
+
+    def _with_means(self, term: Term) -> Term:
+        for mean, _ in self._means(term):
+            if name := self._named(mean):
+                return multiply(divide(term, mean), name)
         return term

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
+from typing import NamedTuple
 
 from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE
 from derivations.algebra.claims import Property
 from derivations.algebra.terms import Term
-from derivations.algebra.walking import subterms
+from derivations.algebra.walking import free_integers, subterms
 from derivations.generating.building import (
     add,
     addends,
@@ -24,18 +25,72 @@ from derivations.generating.building import (
     transposed,
 )
 from derivations.generating.calculus import depends, differential, softmax_mean
+from derivations.generating.chains import Chain, chain_from, result
 from derivations.generating.entries import entry, sifted
 from derivations.generating.layout import Layout
 from derivations.generating.matrices import matrix_form
 from derivations.generating.preparing import split_logarithm
+from derivations.generating.targets import Target
 from derivations.generating.tidying import tidied
 
+_MOST_BLOCKS_INSERTED = 3
 _NOT_NEGATIVE = (Property.POSITIVE, Property.NON_NEGATIVE, Property.NATURAL, Property.BINARY)
 _DEFINED_EVERYWHERE = ("exp", "sigmoid", "softplus", "cosh", "sinh", "tanh", "sin", "cos", "atan", "erf")
 
 
-def curvatures(loss: Term, directions: Mapping[t.Variable, t.Variable], layout: Layout) -> Iterator[Term]:
-    """Ways to write it. `directions` has a variable of the same shape for each parameter."""
+Blocks = Mapping[tuple[Target, Target], Chain]
+
+
+class Convexity(NamedTuple):
+    directions: Mapping[t.Variable, t.Variable]
+    """For each parameter, a variable of its shape."""
+    chain: Chain
+    provisos: list[t.Variable]
+    """The data that must not be negative."""
+    has_gaps: bool
+
+
+def convexity_of(loss: Term, blocks: Blocks, layout: Layout) -> Convexity | None:
+    """`blocks` holds the upper triangle of the Hessian."""
+    parameters = list(dict.fromkeys(one.parameter for one, _ in blocks))
+    # Among many scalars, one whose own curvature has no evident sign spares a long search.
+    own = [result(chain) for (one, other), chain in blocks.items() if one == other and one.row == one.column]
+    if own[2:] and any(term.is_scalar and provisos(term, parameters, layout) is None for term in own):
+        return None
+    ranks = dict(sorted((parameter.family for parameter in parameters), key=lambda family: -family[1]))
+    names = {name: layout.new_name(("uvhd", "vuhd", "VUD")[rank]) for name, rank in ranks.items()}
+    directions = {p: t.Variable(names[p.name], p.indices, p.axes) for p in parameters}
+    start = add(*(_along(pair, chain[0].equation.left, names, layout) for pair, chain in blocks.items()))
+    inserted = add(*(_along(pair, result(chain), names, layout) for pair, chain in blocks.items()))
+    for curvature in dict.fromkeys(_curvatures(loss, directions, layout)):
+        if (needed := provisos(curvature, parameters, layout)) is not None:
+            proposals = [("inserting the Hessian", inserted), ("gathering the terms into squares", curvature)]
+            chain = chain_from(start, proposals[len(blocks) > _MOST_BLOCKS_INSERTED :], layout)
+            is_reached = chain and result(chain) == curvature
+            return (
+                Convexity(directions, chain, needed, _has_gaps(loss, parameters, layout))
+                if is_reached
+                else None
+            )
+    return None
+
+
+def _along(pair: tuple[Target, Target], block: Term, names: Mapping[str, str], layout: Layout) -> Term:
+    """What one block of the Hessian adds to vᵀHv."""
+    one, other = pair
+    left, right = (t.Variable(names[view.name], view.indices, view.axes) for view in (one.row, other.column))
+    if left.is_scalar and not right.is_scalar:
+        left, right = right, left
+    term = multiply(t.as_term(1 if one == other else 2), transposed(left), block, right)
+    for index in reversed(
+        [index for index in layout.ranges if index in free_integers(left * transposed(right))]
+    ):
+        term = t.Sum(index, *layout.ranges[index], term)
+    return term
+
+
+def _curvatures(loss: Term, directions: Mapping[t.Variable, t.Variable], layout: Layout) -> Iterator[Term]:
+    """Ways to write vᵀHv, the best first."""
 
     def of_entry(variable: Term) -> Term:
         assert isinstance(variable, t.Variable)
@@ -130,8 +185,8 @@ def _is_at_most_one(term: Term, layout: Layout) -> bool:
     return isinstance(base, t.Apply) and base.function in ("sigmoid", "tanh")
 
 
-def has_gaps(loss: Term, parameters: Sequence[t.Variable], layout: Layout) -> bool:
-    """Whether the loss may lack a value somewhere. 1/a² curves upwards, but is convex only on each side of 0."""
+def _has_gaps(loss: Term, parameters: Sequence[t.Variable], layout: Layout) -> bool:
+    """Whether the loss may lack a value somewhere: 1/a² is convex only on each side of 0."""
 
     def is_positive(term: Term) -> bool:
         match term:

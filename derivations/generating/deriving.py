@@ -15,10 +15,10 @@ from derivations.algebra.claims import Equation, Loss
 from derivations.algebra.printing import plain
 from derivations.algebra.terms import Term, Variable
 from derivations.errors import DerivationsError
-from derivations.generating.calculus import depends
+from derivations.generating.chains import Line
 from derivations.generating.entries import entry, substituted
 from derivations.generating.sympy_losses import Vocabulary, loss_from_sympy
-from derivations.generating.working import Line, Working
+from derivations.generating.working import Working
 
 
 class ByParameter(dict[Any, Any]):
@@ -60,10 +60,10 @@ class Derivation:
     @property
     def solution(self) -> Any:
         """Where the gradient is zero, or None if no closed form was found."""
-        if self.working.solution is None:
+        if self.working.closed_form is None:
             return None
         values: dict[Any, Term] = {}
-        for root in self.working.solution[0]:
+        for root in self.working.closed_form.roots:
             values[root.parameter] = reduce(
                 lambda term, known: substituted(term, *known), values.items(), root.value
             )
@@ -81,14 +81,15 @@ class Derivation:
     @property
     def solutions(self) -> dict[str, Term] | None:
         """By name, each in terms of the data and of those before it."""
-        solved = self.working.solution
-        return solved and {plain(root.parameter): root.value for root in solved[0]}
+        solved = self.working.closed_form
+        return {plain(root.parameter): root.value for root in solved.roots} if solved else None
 
     @property
     def stationary(self) -> tuple[Equation, ...]:
         """The linear systems that the closed form solves, or else each gradient set to zero."""
-        systems = [root.system for root in self.working.solution[0]] if self.working.solution else [None]
-        return self.working.posed if None in systems else tuple(dict.fromkeys(filter(None, systems)))
+        solved = self.working.closed_form
+        systems = [root.system for root in solved.roots] if solved else [None]
+        return tuple(self.working.posed.values() if None in systems else dict.fromkeys(filter(None, systems)))
 
     @property
     def gradient_steps(self) -> tuple[Line, ...]:
@@ -98,7 +99,7 @@ class Derivation:
     def steps(self) -> tuple[Line, ...]:
         working = self.working
         second = tuple(line for chain in working.second.values() for line in chain)
-        solving = working.solution[1] if working.solution else ()
+        solving = working.closed_form.chain if working.closed_form else ()
         return self.gradient_steps + second + solving + (working.convexity.chain if working.convexity else ())
 
     @property
@@ -175,18 +176,7 @@ def derive(loss: Any, wrt: Any = None, given: Any = ()) -> Derivation:
         else:
             loss, vocabulary = loss_from_sympy(loss, parameters, given)
     try:
-        _require_parameters(loss)
-        derivation = Derivation(Working(loss), vocabulary)
-        derivation.gradients  # noqa: B018 (a loss that cannot be differentiated is refused now)
+        return Derivation(Working(loss), vocabulary)
     except DerivationsError as error:
         error.args = (f"{loss.origin}: {error}",) if loss.origin else error.args
         raise
-    return derivation
-
-
-def _require_parameters(loss: Loss) -> None:
-    for position, parameter in enumerate(loss.parameters):
-        if not depends(loss.term, parameter):
-            raise DerivationsError(f"{loss.name} does not depend on {plain(parameter)}")
-        if any(depends(parameter, earlier) for earlier in loss.parameters[:position]):
-            raise DerivationsError(f"{plain(parameter)} is named twice among the parameters")

@@ -22,6 +22,7 @@ _AS_MATHS = {
     Property.SIGNS: r"\in \{-1, 1\}",
     Property.NATURAL: r"\in \mathbb{N}",
 }
+_IN_WORDS = {Property.DIAGONAL: "is a diagonal matrix"}
 _LATIN_LETTER = re.compile(r"(?<![\\A-Za-z])[A-Za-z](?![A-Za-z])")
 _BOLD = re.compile(r"\\(mathbf|boldsymbol|bm)\b")
 
@@ -79,7 +80,7 @@ class Glossary:
             case Condition(property_, subject) if property_ in _AS_MATHS:
                 return f"${self.tex(subject)} {_AS_MATHS[property_]}$"
             case Condition(property_, subject):
-                return f"{self.maths(subject)} {'is a diagonal matrix' if property_ is Property.DIAGONAL else property_}"
+                return f"{self.maths(subject)} {_IN_WORDS.get(property_, property_)}"
             case Equation(left, right):
                 return f"${self.tex(left)} = {self.tex(right)}$"
             case Range(symbol, lower, upper):
@@ -156,7 +157,7 @@ class Glossary:
                 case t.Delta() if self._is_new("delta"):
                     phrases.append(f"{self.maths(part)} is the Kronecker delta")
                 case t.Apply("multiply") if self._is_new("multiply"):
-                    phrases.append("⊙ multiplies entry by entry")
+                    phrases.append(r"$\odot$ multiplies entry by entry")
         if phrases:
             yield f"Here {listed(phrases)}."
 

@@ -11,8 +11,13 @@ from derivations.algebra.printing import latex
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import free_families, free_integers, subterms
 from derivations.generating.abbreviating import Abbreviations
+from derivations.generating.chains import Chain
+from derivations.generating.convexity import Convexity
 from derivations.generating.glossary import Glossary, display, listed
-from derivations.generating.working import Chain, Convexity, Working
+from derivations.generating.working import Working
+
+_CONVEX = "convex, and a stationary point is a global minimum"
+_CONVEX_IN_PARTS = "convex on any convex set where it is defined, and a stationary point is its minimum there"
 
 
 def note(working: Working) -> str:
@@ -41,7 +46,8 @@ class _Note:
         self.convexity = working.convexity
         names = Abbreviations(self.loss, working.layout, shown)
         self.glossary = Glossary(self.loss, working.layout, names)
-        self.fold, self.tex, self.maths = names.fold, self.glossary.tex, self.glossary.maths
+        self.fold, self.shortened = names.fold, names.shortened
+        self.tex, self.maths = self.glossary.tex, self.glossary.maths
 
     def paragraphs(self) -> Iterator[str]:
         yield from self._loss()
@@ -49,9 +55,7 @@ class _Note:
         for chain in self.working.first.values():
             yield from self._chains([chain])
         yield "## Hessian"
-        second = list(self.working.second.values())
-        for chains in [second] if all(len(chain) == 1 for chain in second) else [[chain] for chain in second]:
-            yield from self._chains(chains)
+        yield from self._hessian(list(self.working.second.values()))
         yield "## Stationary point"
         yield from self._closed_form()
         if self.convexity:
@@ -60,8 +64,8 @@ class _Note:
 
     def _loss(self) -> Iterator[str]:
         name, parameters = t.Variable(self.loss.name), self.loss.parameters
-        written = self.fold(self.loss.term, invent=False)
-        rewritten = [self.fold(line.equation.right, invent=False) for line in self.working.rewriting]
+        written = self.fold(self.loss.term)
+        rewritten = [self.fold(line.equation.right) for line in self.working.rewriting]
         yield f"# Minimising {self.maths(name)} over {listed(map(self.maths, parameters))}"
         yield from self.glossary.introductions([*parameters, written, *rewritten])
         facts = list(dict.fromkeys(map(self.glossary.fact, self.loss.facts)))
@@ -83,7 +87,9 @@ class _Note:
     def _chains(self, chains: Sequence[Chain]) -> Iterator[str]:
         rows, shown = [], []
         for chain in chains:
-            start, *sides = map(self.fold, [chain[0].equation.left, *(line.equation.right for line in chain)])
+            start, *sides = map(
+                self.shortened, [chain[0].equation.left, *(line.equation.right for line in chain)]
+            )
             first, *others = self._links(chain, start, sides)
             rows += [f"{self.tex(start)} {first}", *others]
             shown += [start, *sides]
@@ -93,17 +99,26 @@ class _Note:
             yield f"For {listed(self.glossary.fact(Range(index, *ranges[index])) for index in free)},"
         yield display(rows)
 
+    def _hessian(self, chains: Sequence[Chain]) -> Iterator[str]:
+        if not chains:
+            yield "The second derivatives could not be proved, so they are not shown."
+        elif all(len(chain) == 1 for chain in chains):
+            yield from self._chains(chains)
+        else:
+            for chain in chains:
+                yield from self._chains([chain])
+
     def _closed_form(self) -> Iterator[str]:
-        if self.working.solution is None:
+        if self.working.closed_form is None:
             yield "No closed form was found, so finding where the gradient vanishes takes a numerical method."
             return
-        _, lines = self.working.solution
+        lines = self.working.closed_form.chain
         equations = [line.equation for line in lines]
-        sides = [(self.fold(equation.left), self.fold(equation.right)) for equation in equations]
+        sides = [(self.shortened(equation.left), self.shortened(equation.right)) for equation in equations]
         rows = [f"{self.tex(left)} &= {self.tex(right)}" for left, right in sides]
         yield from self.glossary.introductions([side for pair in sides for side in pair])
         yield "Set the gradient to zero:"
-        names = (self.fold(t.Derivative(self.loss.term, parameter)) for parameter in self.loss.parameters)
+        names = (self.fold(t.Derivative(self.loss.term, parameter)) for parameter in self.working.posed)
         yield display([f"{self.tex(name)} &= {self.tex(t.zero(name.shape))}" for name in names])
         yield "Solving gives"
         yield display([_with_rule(row, line.rule) for row, line in zip(rows, lines, strict=True)])
@@ -121,8 +136,7 @@ class _Note:
                     yield f"{self.maths(divisor)} is not zero"
 
     def _convexity(self, convexity: Convexity) -> Iterator[str]:
-        pairs = zip(self.loss.parameters, convexity.directions, strict=True)
-        moves = (f"{self.maths(parameter)} along {self.maths(direction)}" for parameter, direction in pairs)
+        moves = (" along ".join(map(self.maths, pair)) for pair in convexity.directions.items())
         yield f"Move {listed(moves)}. The curvature in this direction, which may be any, is as follows."
         yield from self._chains([convexity.chain])
         needs = [
@@ -131,6 +145,5 @@ class _Note:
         ]
         opening = f"If {listed(needs)}, no term" if needs else "No term"
         name = self.maths(t.Variable(self.loss.name))
-        where = " on any convex set where it is defined" if convexity.has_gaps else ""
-        minimum = "its minimum there" if convexity.has_gaps else "a global minimum"
-        yield f"{opening} on the right is negative. So {name} is convex{where}, and a stationary point is {minimum}."
+        conclusion = _CONVEX_IN_PARTS if convexity.has_gaps else _CONVEX
+        yield f"{opening} on the right is negative. So {name} is {conclusion}."

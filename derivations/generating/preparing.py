@@ -21,6 +21,7 @@ from derivations.generating.building import (
     total,
 )
 from derivations.generating.calculus import NotDifferentiableError, depends
+from derivations.generating.chains import Proposals
 from derivations.generating.entries import entry, substituted
 from derivations.generating.layout import Layout
 from derivations.generating.matrices import authors_form
@@ -28,7 +29,7 @@ from derivations.generating.matrices import authors_form
 _KINKED = ("abs", "sign", "max", "min", "relu")
 
 
-def rewritings(loss: Loss, layout: Layout) -> Iterator[tuple[str, Term]]:
+def rewritings(loss: Loss, layout: Layout) -> Proposals:
     """Each named rewriting of the loss that makes it simpler to differentiate."""
     term = loss.term
     rules = {

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from derivations.algebra import terms as t
 from derivations.algebra.affine import Affine
 from derivations.algebra.claims import Equation, Property
@@ -22,12 +20,11 @@ from derivations.generating.building import (
     transposed,
 )
 from derivations.generating.calculus import depends, differentiated, partial
+from derivations.generating.chains import Proposals
 from derivations.generating.entries import sifted
 from derivations.generating.layout import Layout
 from derivations.generating.matrices import Axes, authors_form, is_listed, matrix_form, typical_entry
 from derivations.generating.tidying import tidied
-
-Proposals = Iterator[tuple[str, Term]]
 
 MATRIX_FORM, SYMMETRY = "matrix form", "symmetry"
 LINEAR = "derivative of a linear function"

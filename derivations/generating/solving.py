@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -26,11 +26,13 @@ from derivations.generating.building import (
     total,
 )
 from derivations.generating.calculus import depends
+from derivations.generating.chains import Chain, Line, judged
 from derivations.generating.entries import substituted
 from derivations.generating.layout import Layout
 from derivations.generating.matrices import Axes, authors_form, is_listed, matrix_form, typical_entry
 from derivations.generating.rules import directly
 from derivations.generating.tidying import Letters, tidied
+from derivations.results import Verdict
 
 
 class Root(NamedTuple):
@@ -42,7 +44,27 @@ class Root(NamedTuple):
     """The solved parameter that was put into the loss first."""
 
 
-def is_entangled(gradient: Term, parameters: Sequence[t.Variable], layout: Layout) -> bool:
+class ClosedForm(NamedTuple):
+    roots: list[Root]
+    chain: Chain
+    """The equations that lead to the roots, each of which follows from those before."""
+
+
+def closed_form(loss: Term, posed: Mapping[t.Variable, Equation], layout: Layout) -> ClosedForm | None:
+    unknowns = list(posed)
+    if any(_is_entangled(equation.left, unknowns, layout) for equation in posed.values()):
+        return None
+    roots = _roots(loss, unknowns, layout) or []
+    lines: dict[Equation, Line] = {}
+    for rule, equation in (step for root in roots for step in _steps(root)):
+        line = lines.get(equation) or judged(rule, equation, layout, *posed.values(), *lines)
+        if line.verdict == Verdict.PROVED:
+            lines[equation] = line
+    is_solved = roots and all(_steps(root)[-1][1] in lines for root in roots)
+    return ClosedForm(roots, tuple(lines.values())) if is_solved else None
+
+
+def _is_entangled(gradient: Term, parameters: Sequence[t.Variable], layout: Layout) -> bool:
     """Whether a parameter shares a function or a divisor with one row's data, and so is stuck."""
     for part in subterms(typical_entry(gradient, layout)[0]):
         match part:
@@ -52,7 +74,7 @@ def is_entangled(gradient: Term, parameters: Sequence[t.Variable], layout: Layou
     return False
 
 
-def roots(loss: Term, parameters: Sequence[t.Variable], layout: Layout) -> list[Root] | None:
+def _roots(loss: Term, parameters: Sequence[t.Variable], layout: Layout) -> list[Root] | None:
     """Each value is in terms of the data and of the parameters before it."""
     if not parameters:
         return []
@@ -69,13 +91,13 @@ def roots(loss: Term, parameters: Sequence[t.Variable], layout: Layout) -> list[
             found = _decoupled([other and other._replace(eliminated=root) for other in others], parameters)
     if found is None:
         return _together(loss, parameters, layout)
-    rest = roots(loss, [parameter for parameter in parameters if parameter != found.parameter], layout)
+    rest = _roots(loss, [parameter for parameter in parameters if parameter != found.parameter], layout)
     return None if rest is None else [found, *rest]
 
 
-def steps(root: Root) -> list[tuple[str, Equation]]:
+def _steps(root: Root) -> list[tuple[str, Equation]]:
     """The equations on the way to a root, each with its rule."""
-    found = steps(root.eliminated) if root.eliminated else []
+    found = _steps(root.eliminated) if root.eliminated else []
     if root.system and root.system.left != root.parameter:
         found.append(("substituting this" if root.eliminated else "known terms to the right", root.system))
     match root:

@@ -8,7 +8,7 @@ from scipy import optimize
 import derivations as d
 from derivations.algebra.printing import plain
 from derivations.generating import rules
-from derivations.generating.working import UnprovedError
+from derivations.generating.chains import UnprovedError
 
 N, M, i, j, k = sp.symbols("N M i j k", integer=True, positive=True)
 a, b, c = sp.symbols("a b c")
