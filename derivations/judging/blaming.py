@@ -122,6 +122,8 @@ def _doubts_about_symbols(reading: Reading | None, strangers: list[Ref]) -> Iter
         sure = is_closed(right) or news & reading.trail.decimals.keys()
         name = min(str(ref.symbol) for ref in gone)
         yield Doubt(Weight.GRAVE if sure else Weight.SLIGHT, f"the value of {name} is not in the document")
+    elif gone and is_closed(right) and _numbers(right) - {0, 1, -1}:
+        yield Doubt(Weight.SLIGHT, "it may be the value at one point")
     elif not is_closed(left) and any(
         len(reading.trail.decimals.get(new, "").strip("0.")) > 1 for new in news
     ):
@@ -139,6 +141,9 @@ def _fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool) -> F
     if right is None:
         return None
     taken = outcome.reading.taken if outcome.reading else frozenset()
+    # Where a solved form holds, many an edit would pass by accident.
+    is_figure = outcome.reading is not None and outcome.reading.depth == Depth.VALUE
+    deepest = Depth.VALUE if is_figure else Depth.SOLVED if question.premises else Depth.PLAIN
     written = {ref.symbol for ref in refs(*filter(None, map(book.usual, (left, right))))}
 
     def holds(new_left: Node, new_right: Node) -> Verdict | None:
@@ -152,7 +157,7 @@ def _fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool) -> F
         if strict and (first == second or not kept & written <= {ref.symbol for ref in refs(first, second)}):
             return None
         edited = replace(question, relation=Relation(*sides))
-        step = scales.under(edited, Choices(taken), False, Depth.VALUE, thorough=False).step
+        step = scales.under(edited, Choices(taken), False, deepest, thorough=False).step
         if (
             step
             and question.premises

@@ -57,7 +57,9 @@ class Defining:
             prose.defines(statement) or supposed or (not near and _has_new_symbol(outcome))
         ):
             return self.define(statement, head, statement.sides[1])
-        step = self.claims.verdict(statement, 0, outcome, _may_redefine(statement, head, right, near))
+        # `h(z)` after `h(x)` may be the same quantity in another variable.
+        same = near and head.parameters in (None, old.head.parameters or head.parameters)
+        step = self.claims.verdict(statement, 0, outcome, _may_redefine(statement, head, right, same))
         if old.head.ref == head.ref and head.parameters in (None, old.head.parameters):
             self.current = old
             self.restate(statement, statement.sides[1], step)

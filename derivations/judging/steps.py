@@ -20,6 +20,7 @@ from derivations.meaning.readings import Relation
 from derivations.meaning.scope import Hypothesis, Scope
 from derivations.meaning.statements import Statement
 from derivations.meaning.theorems import in_order
+from derivations.reading.syntax import Items
 from derivations.results import Kind, Step
 
 _EQUALS = ("=", "≡", ":=", "=:", "≈")
@@ -123,7 +124,8 @@ class Walk:
         if left is None or right is None:
             return self._unreadable(statement, head)
         if roles.compares_indices(self.scope, statement):
-            return self._suppose(statement, None, left, right)
+            cased = statement.formula.display or statement.comment or prose.opens_case(statement)
+            return self._suppose(statement, None, left, right) if cased else given(Kind.HYPOTHESIS, "a case")
         if sign == "≈" and not (head and roles.is_number(right)):
             return self.claims.judge(statement, 0)
         if condition := roles.stated_condition(self.scope, statement, left, right):
@@ -148,6 +150,8 @@ class Walk:
 
     def _unreadable(self, statement: Statement, head: Head | None) -> Step:
         """A name can be defined by something that is not understood; nothing is then judged through it."""
+        if head and isinstance(statement.sides[1].node, Items):
+            return given(Kind.HYPOTHESIS, f"lists values of {head}")
         if head and not statement.is_implied and statement.signs[0].text != "≈":
             stated = statement.signs[0].text == ":=" or prose.defines(statement)
             if stated or not self.scope.formula_of(head, statement.position):

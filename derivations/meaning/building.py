@@ -87,6 +87,9 @@ class Builder(Context):
             case Table(rows):
                 return self._table(rows)
             case Listed(row):
+                self.trail.shape_doubts.append(
+                    Doubt(Weight.GRAVE, "a list with commas may be a row or a column")
+                )
                 line = self.term(row)
                 return (
                     Transpose(line)

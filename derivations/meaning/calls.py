@@ -147,7 +147,7 @@ def _customary(context: Context, phrase: Call) -> Term | None:
         if not context.survey.names_sigmoid(context.position):
             context.doubt(Weight.GRAVE, "σ is not said to be the logistic function", "define σ in a formula")
         return call("sigmoid", context.term(arguments[0]))
-    if symbol.letter == "N" and phrase.form in (";,", "|,"):
+    if symbol.letter == "N" and phrase.form in (";,", "|,") and not phrase.function.indices:
         context.rest_on("𝒩 is the normal density, with the variance as its last argument")
         context.doubt(Weight.SLIGHT, "the normal density is not defined in the document")
         return _normal_density(context, *arguments)
@@ -157,6 +157,8 @@ def _customary(context: Context, phrase: Call) -> Term | None:
 def _normal_density(context: Context, *arguments: Phrase) -> Term:
     point, mean = context.fitted(arguments[:2])
     offset, spread = point - mean, context.term(arguments[2])
+    if offset.is_scalar != spread.is_scalar:
+        raise NotUnderstoodError("the variance of a normal density does not fit its mean")
     if offset.is_scalar:
         return call("exp", -(offset**2) / (2 * spread)) / call("sqrt", 2 * Pi() * spread)
     volume = (2 * Pi()) ** Count(offset.shape.rows) * Determinant(spread)

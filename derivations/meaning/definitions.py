@@ -75,9 +75,9 @@ def parameter_name(parameter: Phrase) -> Ref | None:
 
 
 def _same_letter(first: Ref, second: Ref | None) -> bool:
-    return second is not None and (first.symbol.parameter, len(first.indices)) == (
+    return second is not None and (first.symbol.parameter, *first.view[1:]) == (
         second.symbol.parameter,
-        len(second.indices),
+        *second.view[1:],
     )
 
 

@@ -9,16 +9,15 @@ from derivations.algebra.affine import Affine
 from derivations.meaning.phrases import Phrase, Ref, Symbol, affine
 from derivations.meaning.problems import NotUnderstoodError
 from derivations.meaning.statements import Position
-from derivations.meaning.vocabulary import RAISED, Vocabulary, children, factors_of, nodes
+from derivations.meaning.vocabulary import RAISED, SAME_LETTER, Vocabulary, children, factors_of, nodes
 from derivations.reading.syntax import Bracket, Items, Name, Node, Numeral, Row, Signed, Terms, Words
 
 _DATA_LETTERS = frozenset("xyzuvwXYZ")
-_SAME_LETTER = str.maketrans("ϵϕϑϱ", "εφθρ")
 
 
 def named(name: Name) -> Ref:
     font = name.font if name.font in ("script", "blackboard") else ""
-    return Ref(Symbol(name.text.translate(_SAME_LETTER), name.accents, "", font), name.font == "bold")
+    return Ref(Symbol(name.text.translate(SAME_LETTER), name.accents, "", font), name.font == "bold")
 
 
 def spelled(node: Node) -> str:
@@ -102,9 +101,7 @@ class Subscripts:
         if not (isinstance(above, Bracket) and above.opening in ("(", "[")):
             return None
         letters = [node for node in nodes(above.body) if isinstance(node, Name)]
-        if len(letters) > 1 or not all(
-            self._counts(letter) or letter.text in "LKTNMDsr" for letter in letters
-        ):
+        if len(letters) > 1 or not all(self._counts(letter) or letter.text in "LKTsr" for letter in letters):
             return None
         value = affine(self.phrase(above.body))
         if value is None or (value.coefficients[0][1] != 1 if letters else value.constant < 0):

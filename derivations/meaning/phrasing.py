@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -30,11 +31,13 @@ from derivations.meaning.phrases import (
     Table,
     Times,
     free_letters,
+    mapped,
     total,
     transposed,
+    walk,
 )
 from derivations.meaning.problems import NotUnderstoodError
-from derivations.meaning.rows import PRIME, Rows
+from derivations.meaning.rows import PRIME, Rows, awaits_operand
 from derivations.meaning.statements import Side
 from derivations.meaning.vocabulary import OPERATIONS, Vocabulary, core, factors_of, is_name
 from derivations.reading import syntax
@@ -64,6 +67,18 @@ def _is_unit(nodes: Sequence[Node]) -> bool:
     return all(isinstance(node, Name) for node in nodes) and bool(
         _UNITS.fullmatch("".join(map(spelled, nodes)))
     )
+
+
+def _with_signed_operands(signed: Sequence[Signed]) -> list[Signed]:
+    """In `\\sum_i -\\log p_i` the minus belongs to the summand."""
+    terms: list[Signed] = []
+    for term in reversed(signed):
+        factors = factors_of(term.body)
+        if terms and awaits_operand(factors[-1]):
+            terms[0] = replace(term, body=syntax.Row((*factors, Terms((terms[0],)))))
+        else:
+            terms.insert(0, term)
+    return terms
 
 
 class _Phrasing(Rows):
@@ -128,7 +143,7 @@ class _Phrasing(Rows):
             raise NotUnderstoodError("± is not checked")
         terms: list[Phrase] = []
         after_dots: list[int] = []
-        for term in reversed(signed):
+        for term in reversed(_with_signed_operands(signed)):
             if isinstance(term.body, Dots):
                 after_dots.append(len(terms))
                 continue
@@ -265,6 +280,22 @@ class _Phrasing(Rows):
         raise NotUnderstoodError("a definition by cases is checked only where two indices are compared")
 
 
+def _contracted(phrase: Phrase, bound: frozenset[str]) -> Phrase:
+    """Einstein's convention: an index that two factors share is summed over."""
+    inner = bound | {phrase.index} if isinstance(phrase, Running) else bound
+    phrase = mapped(phrase, lambda part: _contracted(part, inner))
+    if not isinstance(phrase, Times):
+        return phrase
+    subscripts = (
+        {name for part in walk(factor) for index in getattr(part, "indices", ()) for name in index.symbols}
+        & free_letters(factor)
+        for factor in phrase.factors
+    )
+    for index, count in sorted(Counter(name for names in subscripts for name in names - bound).items()):
+        phrase = Group(Running("∑", index, None, None, phrase)) if count == 2 else phrase
+    return phrase
+
+
 class Phrasebook:
     """The phrase of each side. Most readings differ elsewhere, so the usual one is kept."""
 
@@ -281,7 +312,7 @@ class Phrasebook:
                 self._usual[side] = error, usual.offered
         phrase, offered = self._usual[side]
         choices.offered |= offered
-        if choices.taken & offered:
+        if choices.taken & (offered | {Choice.BASE_TEN, Choice.BASE_TWO}):
             return self._phrase(side, choices)
         if isinstance(phrase, NotUnderstoodError):
             raise phrase.with_traceback(None)
@@ -294,4 +325,7 @@ class Phrasebook:
             return None
 
     def _phrase(self, side: Side, choices: Choices) -> Phrase:
-        return _Phrasing(self.vocabulary, side.position, choices).phrase(side.node)
+        phrase = _Phrasing(self.vocabulary, side.position, choices).phrase(side.node)
+        if self.vocabulary.sums_repeated_indices(side.position) and not choices.take(Choice.NO_CONTRACTION):
+            return _contracted(phrase, frozenset())
+        return phrase

@@ -94,6 +94,10 @@ _RANKS = (
 )
 _IDENTITY = _words(r"(?:identity|unit) matrix|the identity", "単位行列|单位矩?阵")
 _SIGMOID = _words(r"sigmoid\w*|logistic", "シグモイド|ロジスティック|逻辑回归|对数几率|[Ss]igmoid")
+_CONTRACTION = _words(
+    r"Einstein(?:'s)? (?:notation|summation|convention)|summation convention",
+    "縮約記法|总和约定|求和约定|アインシュタインの",
+)
 _COPULA = re.compile(r"\s*(?:is|are|be|has|have|denotes?|being|は|が|を|是|为)\s*", re.IGNORECASE)
 _NOT_OF_IT = re.compile(r"\b(?:of|by|with|to|in|for|on|from|than|times)\b|の$|的$")
 
@@ -149,6 +153,12 @@ def is_passing(statement: Statement) -> bool:
     return bool(_PASSING.search(_open_sentence(statement)) or _SUPPOSES_AFTER.match(statement.after))
 
 
+def opens_case(statement: Statement) -> bool:
+    return is_passing(statement) or bool(
+        re.search(r"(?:\b(?:for|where)|对于?|\()\s*$", statement.before, re.IGNORECASE)
+    )
+
+
 def explains_previous(statement: Statement) -> bool:
     return bool(_WHERE.search(lead_in(statement)))
 
@@ -194,6 +204,10 @@ def names_identity(text: str) -> bool:
 
 def names_sigmoid(text: str) -> bool:
     return bool(_SIGMOID.search(text))
+
+
+def names_contraction(text: str) -> bool:
+    return bool(_CONTRACTION.search(text))
 
 
 def rank(text: str) -> int | None:

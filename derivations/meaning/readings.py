@@ -15,7 +15,18 @@ from derivations.meaning.building import Builder
 from derivations.meaning.choices import Choice, Choices
 from derivations.meaning.context import Context, Doubt, Expansion, Inferences, Restart, Trail, Weight
 from derivations.meaning.definitions import Depth
-from derivations.meaning.phrases import Call, Figure, Phrase, Ref, Slope, Symbol, refs, ungrouped, walk
+from derivations.meaning.phrases import (
+    Call,
+    Figure,
+    Phrase,
+    Ref,
+    Slope,
+    Symbol,
+    free_letters,
+    refs,
+    ungrouped,
+    walk,
+)
 from derivations.meaning.problems import NotUnderstoodError
 from derivations.meaning.references import candidates
 from derivations.meaning.scope import Scope
@@ -128,6 +139,12 @@ def read(scope: Scope, question: Question, choices: Choices, depth: Depth) -> Re
         equation = _equation(context, left, right)
         context.side = "premise"
         posed = [facts.equation(context, *premise) for premise in premises]
+        written = set[str]().union(*map(free_letters, every))
+        if (
+            hidden := (free_integers(equation.left) | free_integers(equation.right))
+            & context.known.integers - context.trail.limits - written
+        ):
+            context.doubt(Weight.GRAVE, f"a definition leaves the index {min(hidden)} open")
         return Reading(
             claim_of(context, equation, posed), context.trail, choices.taken, depth, expansion.variables
         )

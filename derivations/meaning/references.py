@@ -125,6 +125,11 @@ def _by_definition(context: Context, ref: Ref, definition: Definition) -> Term |
         and context.choices.take(Choice.NEW_LETTERS)
     ):
         return None
+    if not context.scope.phrases(definition.forms) and not (
+        context.frame.variables and definition.position.is_near(context.position)
+    ):
+        context.doubt(Weight.GRAVE, f"the definition of {head} on line {definition.line} is not understood")
+        return None
     term = _expanded(context, ref, definition, indices)
     if term is None or not extra:
         return term

@@ -25,6 +25,7 @@ from derivations.meaning.phrases import (
     Verbatim,
     free_letters,
     product,
+    refs,
     transposed,
     ungrouped,
 )
@@ -57,6 +58,11 @@ def _is_running(node: Node) -> bool:
 def _operation(node: Node) -> str | None:
     name = core(node)
     return OPERATIONS.get(name.text.lower()) if isinstance(name, Name) and len(name.text) > 1 else None
+
+
+def awaits_operand(node: Node) -> bool:
+    derivative = differential(node)
+    return derivative.operand is None if derivative else _takes_operand(node)
 
 
 def _takes_operand(node: Node) -> bool:
@@ -289,6 +295,8 @@ class Rows(ABC):
 
     def _operation(self, operation: str, name: Node, arguments: tuple[Phrase, ...]) -> Phrase:
         result: Phrase = Op(operation, arguments)
+        if text_of(name) == "log" and getattr(name, "below", None) is None:
+            result = self._in_unstated_base(result, arguments[0])
         if not isinstance(name, Script):
             return result
         if name.above == PRIME:
@@ -302,6 +310,13 @@ class Rows(ABC):
         if name.above is not None and not isinstance(name.above, Numeral):
             raise NotUnderstoodError(f"the inverse or a symbolic power of {operation} is not checked")
         return result if name.above is None else Raised(result, self.phrase(name.above))
+
+    def _in_unstated_base(self, logarithm: Phrase, argument: Phrase) -> Phrase:
+        """Only a logarithm of a number shows its base."""
+        for choice, base in ((Choice.BASE_TEN, "10"), (Choice.BASE_TWO, "2")):
+            if choice in self.choices.taken or (not refs(argument) and self.choices.take(choice)):
+                return Over(logarithm, Op("log", (Figure(base),)))
+        return logarithm
 
     def _is_call(self, name: Node, bracket: Bracket) -> bool:
         letter = core(name)

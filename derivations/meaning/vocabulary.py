@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from derivations.algebra.functions import FUNCTIONS
+from derivations.meaning import prose
 from derivations.meaning.statements import Position, Statement, Timeline
 from derivations.reading import syntax
 from derivations.reading.syntax import Bracket, Comparison, Items, Name, Node, Numeral, Row, Script
@@ -22,6 +23,7 @@ STATISTICS = frozenset({"e", "var", "cov", "corr", "pr", "p", "bias", "kl", "h"}
 """Functions that may take square brackets."""
 _ACRONYMS = "SSE SSR SST RSS TSS ESS MSE RMSE MAE NLL Var Cov Tr Loss loss Cost cost"
 _TYPED_WORDS = frozenset(_ACRONYMS.split()) | OPERATIONS.keys() - {"abs", "tr", "ln", "sec", "cot"}
+SAME_LETTER = str.maketrans("ϵϕϑϱ", "εφθρ")
 RAISED = -1
 """Stands in place of a number of subscripts for an index written above, as in `x^{(i)}`."""
 _INDEX_LETTERS = frozenset("ijklmntℓ")
@@ -122,6 +124,7 @@ class Vocabulary:
         self._functions = Timeline[tuple[Node, bool], bool]()
         self._quantities = Timeline[tuple[Node, bool], bool]()
         self._subscripts = Timeline[tuple[str, int], bool]()
+        self._contractions = Timeline[None, bool]()
         self._in_statement: dict[int, set[tuple[Node, bool]]] = {}
         for statement in statements:
             self._read(statement)
@@ -135,12 +138,38 @@ class Vocabulary:
         self._in_statement[position.number] = bare
         for key in bare | {key_of(side) for side in sides if is_name(side)}:
             self._quantities.add(key, position, True)
+        if statement.opens_formula and prose.names_contraction(statement.formula.before):
+            self._contractions.add(None, position, True)
         for node in nodes(*sides):
+            if isinstance(node, Items | syntax.Terms | syntax.Grid):
+                self._read_dots(node, position)
             if isinstance(node, Script):
                 self._read_script(node, position)
         for sign, (left, right) in zip(statement.signs, pairwise(sides), strict=True):
             if sign.text in ("=", "∈") and _counts_up(right):
                 self._add_integers(position, left, right)
+
+    def _read_dots(self, node: Node, position: Position) -> None:
+        """The letter that only the last item has in a script, as the N of `x_1, ..., x_N`, counts something."""
+        items = [item.body if isinstance(item, syntax.Signed) else item for item in children(node)]
+        if syntax.Dots() in items[1:-1]:
+            scripts = [
+                script
+                for part in nodes(items[-1])
+                if isinstance(part, Script)
+                for script in (part.below, argument_bracket(part.above))
+                if script
+            ]
+            first = set(nodes(items[0]))
+            self._add_integers(
+                position, *(part for part in nodes(*scripts) if isinstance(part, Name) and part not in first)
+            )
+
+    def sums_repeated_indices(self, position: Position) -> bool:
+        return any(
+            there <= position and not there.is_far(position)
+            for there, _ in self._contractions.around(None, position)
+        )
 
     def _read_script(self, node: Script, position: Position) -> None:
         name = core(node)
@@ -150,14 +179,14 @@ class Vocabulary:
             self._add_integers(position, *(script for script in (node.below, node.above) if script))
             return
         if (bracket := argument_bracket(node.above)) and any(map(is_name, nodes(bracket.body))):
-            self._subscripts.add((name.text.lower(), RAISED), position, True)
+            self._subscripts.add((name.text.translate(SAME_LETTER).lower(), RAISED), position, True)
         if node.below is not None:
             letters = [part for part in nodes(node.below) if isinstance(part, Name)]
             if letters and all(letter.text in "ijklmnNM" for letter in letters):
                 count = (
                     len(node.below.items) if isinstance(node.below, Items) else len(factors_of(node.below))
                 )
-                self._subscripts.add((name.text.lower(), count), position, True)
+                self._subscripts.add((name.text.translate(SAME_LETTER).lower(), count), position, True)
 
     def _add_integers(self, position: Position, *roots: Node) -> None:
         for root in roots:
