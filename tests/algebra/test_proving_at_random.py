@@ -157,10 +157,10 @@ def test_a_normal_form_has_the_value_of_its_term():
     for seed in SEEDS:
         random = Random(seed)
         term, facts = scalar(random, 3), (Range("k", ONE, N),) * (seed % 2)
-        with working_in(Workspace(work=350_000)) as space, suppress(NoNormalFormError, OverBudgetError):
+        with working_in(Workspace(limit=30_000)) as space, suppress(NoNormalFormError, OverBudgetError):
             bound_integers(facts, free_integers(term))
             space.learn = partial(
-                learn_signs, [(n, frozenset()) for n in needs(term) if n.ground is Ground.FORCED]
+                learn_signs, [(n, frozenset()) for n in needs(term, frozenset()) if n.ground is Ground.FORCED]
             )
             form = read_back(normal_form(term, ONE, ONE, {}))
             assert not refuted(claim(term, form, *facts)), (seed, plain(term), plain(form))

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
+from itertools import chain
 
 from derivations.algebra import terms as t
-from derivations.algebra.claims import Claim, Condition, Equation, Fact, Property, Range
+from derivations.algebra.affine import ONE
+from derivations.algebra.claims import Claim, Condition, Equation, Fact, Property
 from derivations.algebra.kernel import premises
 from derivations.algebra.kernel.deciding import Means, vanishes
-from derivations.algebra.kernel.domain import Ground, Need, Scope, is_evident, needs
-from derivations.algebra.kernel.integers import admissible, holds
-from derivations.algebra.kernel.matrices import Det, InverseEntry
+from derivations.algebra.kernel.determinants import identities
+from derivations.algebra.kernel.domain import Ground, Need, Scope
+from derivations.algebra.kernel.integers import admissible, holds, reach
+from derivations.algebra.kernel.matrices import InverseEntry
 from derivations.algebra.kernel.polynomials import Poly, atoms_within
-from derivations.algebra.kernel.premises import Premise
+from derivations.algebra.kernel.problem import Problem
 from derivations.algebra.kernel.relations import Relation
 from derivations.algebra.kernel.solving import follows
 from derivations.algebra.kernel.sums import LONGEST_WRITTEN_OUT
 from derivations.algebra.kernel.workspace import (
-    NO_SOURCES,
     NoNormalFormError,
     Sources,
     Workspace,
@@ -27,18 +29,21 @@ from derivations.algebra.kernel.workspace import (
     working_in,
 )
 from derivations.algebra.terms import Term
-from derivations.algebra.walking import free_families, free_integers, subterms
+from derivations.algebra.walking import free_families, subterms
 from derivations.errors import OverBudgetError
 
 _PLAIN_WORK = 12_000
+_SYMMETRIC = (Property.SYMMETRIC, Property.POSITIVE_DEFINITE)
+_INVERTIBLE = (Property.INVERTIBLE, Property.POSITIVE_DEFINITE)
+_Zero = tuple[Term, Scope, Fact]
 
 
 def attempt(claim: Claim, quick: bool) -> tuple[Fact, ...] | None:
     """What a proof rests on, if one is found."""
-    tried = partial(_Attempt, claim.equation.left - claim.equation.right, _relevant(claim))
+    tried = partial(_tried, Problem(claim))
     space = Workspace(limit=_PLAIN_WORK)
     try:
-        if (found := tried(space, thorough=False).run()) is not None or quick:
+        if (found := tried(space, thorough=False)) is not None or quick:
             return found
     except OverBudgetError:
         if quick:
@@ -46,200 +51,132 @@ def attempt(claim: Claim, quick: bool) -> tuple[Fact, ...] | None:
         # Most long steps are long for the definitions in them, which they merely carry along.
         space = Workspace(_PLAIN_WORK, limit=4 * _PLAIN_WORK, abbreviate=True)
         with suppress(OverBudgetError):
-            if (found := tried(space, thorough=True).run()) is not None:
+            if (found := tried(space, thorough=True)) is not None:
                 return found
     space = Workspace(min(space.work, space.limit))
-    if (found := tried(space, thorough=True).run()) is not None or not space.kept_literal:
+    if (found := tried(space, thorough=True)) is not None or not space.kept_literal:
         return found
-    return tried(Workspace(space.work, unroll=LONGEST_WRITTEN_OUT), thorough=True).run()
+    return tried(Workspace(space.work, unroll=LONGEST_WRITTEN_OUT), thorough=True)
 
 
 def taken_as_defined(claim: Claim) -> tuple[Condition, ...]:
     """The conditions under which both sides have a value, as a proof would list them."""
+    problem = Problem(claim)
     with working_in(Workspace()), suppress(NoNormalFormError, OverBudgetError):
-        attempt = _Attempt(
-            claim.equation.left - claim.equation.right, _relevant(claim), current(), thorough=False
-        )
-        attempt.mark_whole_numbers()
-        return tuple(attempt.taken())
+        return tuple(dict.fromkeys(problem.taken(problem.difference)))
     return ()
 
 
-def _terms(fact: Fact) -> list[Term]:
-    if isinstance(fact, Equation):
-        return [fact.left, fact.right]
-    return [fact.subject] if isinstance(fact, Condition) else []
-
-
-def _relevant(claim: Claim) -> list[Fact]:
-    """Without the facts that no chain of shared families links to the claim."""
-    families = {fact: {f for term in _terms(fact) for f in free_families(term)} for fact in claim.facts}
-    linked, size = {f for term in _terms(claim.equation) for f in free_families(term)}, -1
-    while size < len(linked):
-        size = len(linked)
-        linked = linked.union(*(own for own in families.values() if own & linked))
-    return [fact for fact, own in families.items() if own <= linked]
-
-
-class _Attempt:
+def _tried(problem: Problem, space: Workspace, thorough: bool) -> tuple[Fact, ...] | None:
     """A plain attempt uses signs and ranges alone. A thorough one also uses equations, and searches."""
+    with working_in(space), suppress(NoNormalFormError):
+        zeros, filled = _prepare(problem, thorough), []
+        if _holds(problem, zeros, thorough) or (
+            thorough and (filled := _fill_ranges(problem)) and _holds(problem, zeros, thorough)
+        ):
+            used = [fact for fact in (*problem.facts, *filled) if fact in space.used]
+            posed = [zero for fact, zero in problem.equations.items() if fact in space.used]
+            return tuple(dict.fromkeys([*used, *problem.taken(problem.difference, *posed)]))
+    return None
 
-    def __init__(self, difference: Term, facts: Sequence[Fact], space: Workspace, thorough: bool) -> None:
-        self.difference, self.facts, self.space, self.thorough = difference, facts, space, thorough
-        conditions = ((premises.stated(fact, facts), fact) for fact in facts if isinstance(fact, Condition))
-        self.stated = [(need, fact) for need, fact in conditions if need]
-        self.filled: list[Fact] = []
 
-    def run(self) -> tuple[Fact, ...] | None:
-        with working_in(self.space), suppress(NoNormalFormError):
-            if self._proves():
-                used = [fact for fact in (*self.facts, *self.filled) if fact in self.space.used]
-                return tuple(dict.fromkeys([*used, *self.taken()]))
-        return None
+def _prepare(problem: Problem, thorough: bool) -> list[_Zero]:
+    """Enter the facts in the workspace, and return the terms that they make zero."""
+    space = current()
+    premises.bound_integers(problem.facts, problem.free_integers)
+    for size in problem.sizes:
+        space.anchors.setdefault(size.coefficients, size.constant)
+    for need, fact in problem.stated:
+        if need.property in (Property.NATURAL, Property.BINARY):
+            premises.mark(need._replace(property=Property.NATURAL), fact)
+    doubtful = _doubtful_families(problem, thorough)
+    zeros = list(_zeros(problem, doubtful)) if thorough else []
+    space.learn = lambda: premises.learn_signs(
+        problem.premises(Ground.FORCED, Ground.ASSUMED, posed=thorough)
+    )
+    return zeros
 
-    def taken(self) -> list[Condition]:
-        """What the claim's terms are taken to need, unless it is evident."""
-        sizes = free_integers(self.difference) - {
-            fact.symbol for fact in self.facts if isinstance(fact, Range)
-        }
-        return list(
-            dict.fromkeys(need.condition() for need in self._own_needs if not is_evident(need, sizes))
-        )
 
-    def mark_whole_numbers(self) -> None:
-        for need, fact in self.stated:
-            if need.property in (Property.NATURAL, Property.BINARY):
-                premises.mark(need._replace(property=Property.NATURAL), fact)
+def _doubtful_families(problem: Problem, thorough: bool) -> set[tuple[str, int]]:
+    """Those of the terms that the rules take not to be zero, though nothing says so.
 
-    def _proves(self) -> bool:
-        premises.bound_integers(self.facts, self._free_integers())
-        self.mark_whole_numbers()
-        self._anchor_sizes()
-        doubtful = self._doubtful_families()
-        zeros = list(self._zeros(doubtful)) if self.thorough else []
-        self.space.learn = partial(premises.learn_signs, self._premises(Ground.FORCED, Ground.ASSUMED))
-        self.space.memo.clear()
-        if self._holds(zeros):
-            return True
-        return self.thorough and self._fill_ranges() and self._holds(zeros)
+    What holds wherever such a term is not zero holds where it is too, by continuity,
+    unless an equation pins its families down or a sign function jumps there.
+    """
+    space, terms = current(), [problem.difference, *(problem.equations.values() if thorough else ())]
+    assumed = [need for term in terms for need in problem.needs(term, Ground.ASSUMED)]
+    jumps = assumed and any(
+        isinstance(part, t.Apply) and part.function == "sign" for part in subterms(*terms)
+    )
+    if assumed and (thorough or jumps):
+        space.learn = partial(premises.learn_signs, problem.premises(Ground.FORCED, posed=thorough))
+        assumed = [need for need in assumed if not premises.is_known(need)]
+        space.known, space.atoms = [], {}
+    space.memo.clear()
+    if assumed and jumps:
+        raise NoNormalFormError("a sign may jump where a base is zero")
+    return {family for need in assumed for family in free_families(need.subject)}
 
-    def _holds(self, zeros: Sequence[tuple[Term, Scope, Fact]]) -> bool:
-        def lowered() -> tuple[list[Poly], list[Relation]]:
-            entries = list(premises.entries(self.difference))
-            self.space.used.update(*(entry.sources for entry in entries))
-            goals = [entry.poly for entry in entries if entry.poly]
-            return goals, [r for zero in zeros for r in premises.relations(*zero)] if goals else []
 
-        goals, hypotheses = lowered()
-        if self.space.stale:
-            self.space.memo.clear()
-            goals, hypotheses = lowered()
-        if not self.thorough:
-            return all(vanishes(goal, Means()) for goal in goals)
-        inverses = self._inverses() if goals else {}
-        return all(follows(goal, hypotheses, inverses) for goal in goals)
+def _zeros(problem: Problem, doubtful: set[tuple[str, int]]) -> Iterator[_Zero]:
+    """The terms that the facts make zero, but for those that marks on their families take care of."""
+    for need, condition in problem.stated:
+        usable = need.property in _SYMMETRIC or doubtful.isdisjoint(free_families(need.subject))
+        if usable and not premises.mark(need, condition) and (zero := premises.as_zero(need)):
+            yield zero, need.scope, condition
+    for fact, zero in problem.equations.items():
+        match fact:
+            case Equation(t.Transpose(a), b) | Equation(a, t.Transpose(b)) if a == b:
+                if not premises.mark(Need(Property.SYMMETRIC, a), fact):
+                    yield zero, (), fact
+            case _ if doubtful.isdisjoint(free_families(zero)):
+                yield zero, (), fact
 
-    def _free_integers(self) -> frozenset[str]:
-        free = set(free_integers(self.difference))
-        for fact in self.facts:
-            every = fact.every if isinstance(fact, Condition) else ()
-            free.update(name for term in _terms(fact) for name in free_integers(term) if name not in every)
-        ranges = [fact for fact in self.facts if isinstance(fact, Range)]
-        for _ in ranges:
-            ends = [end for fact in ranges if fact.symbol in free for end in (fact.lower, fact.upper) if end]
-            free.update(name for end in ends for name in end.symbols)
-        return frozenset(free)
 
-    def _anchor_sizes(self) -> None:
-        """Sums are made to end at the size of an inverse, or else of the smallest matrix about as large."""
-        parts = list(subterms(self.difference, *(term for fact in self.facts for term in _terms(fact))))
-        inverses = [part.shape.rows for part in parts if isinstance(part, t.Inverse)]
-        for size in [*inverses, *sorted({size for part in parts for size in part.shape})]:
-            if size.coefficients:
-                self.space.anchors.setdefault(size.coefficients, size.constant)
+def _holds(problem: Problem, zeros: Sequence[_Zero], thorough: bool) -> bool:
+    space = current()
+    goals, hypotheses = _lowered(problem, zeros)
+    if space.stale:
+        space.memo.clear()
+        goals, hypotheses = _lowered(problem, zeros)
+    if not thorough or not goals:
+        return all(vanishes(goal, Means()) for goal in goals)
+    hypotheses += [entry for zero in identities(problem) for entry in premises.entries(zero)]
+    inverses = _inverses(problem)
+    return all(follows(goal, hypotheses, inverses) for goal in goals)
 
-    @cached_property
-    def _own_needs(self) -> list[Need]:
-        return [need for need in needs(self.difference) if need.ground in (Ground.FORCED, Ground.ASSUMED)]
 
-    def _premises(self, *grounds: Ground) -> list[Premise]:
-        found = [(need, frozenset({fact})) for need, fact in self.stated]
-        own = [(need, NO_SOURCES) for need in self._own_needs if need.ground in grounds]
-        # An equation that holds has a value.
-        posed = [
-            (need, frozenset({fact}))
-            for fact in self.facts
-            if self.thorough and isinstance(fact, Equation)
-            for need in needs(fact.left - fact.right)
-            if need.ground is Ground.FORCED and need not in self._own_needs
-        ]
-        return [*found, *own, *posed]
+def _lowered(problem: Problem, zeros: Sequence[_Zero]) -> tuple[list[Poly], list[Relation]]:
+    entries = list(premises.entries(problem.difference))
+    current().used.update(*(entry.sources for entry in entries))
+    goals = [entry.poly for entry in entries if entry.poly]
+    return goals, [relation for zero in zeros for relation in premises.relations(*zero)] if goals else []
 
-    def _doubtful_families(self) -> set[tuple[str, int]]:
-        """Those of the terms that the rules take not to be zero, though nothing says so.
 
-        What holds wherever such a term is not zero holds where it is too, by continuity,
-        unless an equation pins its families down or a sign function jumps there.
-        """
-        equations = [
-            fact.left - fact.right for fact in self.facts if self.thorough and isinstance(fact, Equation)
-        ]
-        assumed = [
-            n for term in [self.difference, *equations] for n in needs(term) if n.ground is Ground.ASSUMED
-        ]
-        jumps = assumed and any(
-            isinstance(p, t.Apply) and p.function == "sign" for p in subterms(self.difference)
-        )
-        if not assumed or not (self.thorough or jumps):
-            return set()
-        self.space.learn = partial(premises.learn_signs, self._premises(Ground.FORCED))
-        doubtful = {f for need in assumed if not premises.is_known(need) for f in free_families(need.subject)}
-        self.space.known, self.space.atoms, self.space.memo = [], {}, {}
-        if doubtful and jumps:
-            raise NoNormalFormError("a sign may jump where a base is zero")
-        return doubtful
+def _inverses(problem: Problem) -> dict[InverseEntry, Sources]:
+    """An entry of each inverse that exists whatever the indices are."""
+    found = {}
+    for need, sources in problem.premises(Ground.FORCED, Ground.ASSUMED, posed=True):
+        rows, columns = need.subject.shape
+        if need.property in _INVERTIBLE and rows == columns != ONE:
+            for entry, indices, used in premises.entries(t.Inverse(need.subject), need.scope, sources):
+                for atom in atoms_within(entry) if admissible(indices[: len(need.scope)], {}) else ():
+                    matrix = reach(chain(atom.bound, *(a.free for a in atom.arguments))).difference(
+                        atom.bound
+                    )
+                    if isinstance(atom, InverseEntry) and current().limits.keys().isdisjoint(matrix):
+                        found[atom.bound, atom.argument] = atom, used
+    return dict(found.values())
 
-    def _zeros(self, doubtful: set[tuple[str, int]]) -> Iterator[tuple[Term, Scope, Fact]]:
-        """The terms that the facts make zero, but for those that marks on their families take care of."""
-        symmetric = (Property.SYMMETRIC, Property.POSITIVE_DEFINITE)
-        for need, source in self.stated:
-            usable = need.property in symmetric or doubtful.isdisjoint(free_families(need.subject))
-            if usable and not premises.mark(need, source) and (zero := premises.as_zero(need)):
-                yield zero, need.scope, source
-        for fact in self.facts:
-            match fact:
-                case Equation(t.Transpose(a), b) | Equation(a, t.Transpose(b)) if a == b:
-                    if not premises.mark(Need(Property.SYMMETRIC, a), fact):
-                        yield fact.left - fact.right, (), fact
-                case Equation(left, right) if doubtful.isdisjoint(free_families(left - right)):
-                    yield left - right, (), fact
 
-    def _inverses(self) -> dict[InverseEntry, Sources]:
-        """An entry of each inverse that exists whatever the indices are."""
-        invertible = (Property.INVERTIBLE, Property.POSITIVE_DEFINITE)
-        found = {
-            (atom.bound, atom.argument): (atom, used)
-            for need, sources in self._premises(Ground.FORCED, Ground.ASSUMED)
-            if need.property in invertible
-            and len(set(need.subject.shape)) == 1
-            and not need.subject.is_scalar
-            for entry, indices, used in premises.entries(t.Inverse(need.subject), need.scope, sources)
-            for atom in atoms_within(entry)
-            if isinstance(atom, InverseEntry) and admissible(indices[: len(need.scope)], {})
-            if self.space.limits.keys().isdisjoint(Det.of(atom.argument, bound=atom.bound).free)
-        }
-        return dict(found.values())
-
-    def _fill_ranges(self) -> bool:
-        """Take each range between free limits not to be empty. False if that is nothing new."""
-        for need in needs(self.difference):
-            if (
-                need.ground is Ground.FILLED
-                and isinstance(need.subject, t.Count)
-                and not need.condition().every
-            ):
-                gap = need.subject.value
-                if not holds(gap) and not holds(gap.times(-1).plus(-1)):
-                    self.filled.append(need.condition())
-                    premises.constrain([gap], need.condition())
-        return bool(self.filled)
+def _fill_ranges(problem: Problem) -> list[Condition]:
+    """Take each range between free limits not to be empty, where that is still open."""
+    filled = []
+    for need in problem.needs(problem.difference, Ground.FILLED):
+        condition = need.condition()
+        if isinstance(need.subject, t.Count) and not condition.every:
+            gap = need.subject.value
+            if not holds(gap) and not holds(gap.times(-1).plus(-1)):
+                filled.append(condition)
+                premises.constrain([gap], condition)
+    return filled

@@ -26,7 +26,7 @@ from derivations.algebra.kernel.polynomials import (
 from derivations.algebra.kernel.quotients import Bracket, cancelled, numerator, raised
 from derivations.algebra.kernel.relations import Relation, Solution
 from derivations.algebra.kernel.replacing import mapped, rewrite, substitute
-from derivations.algebra.kernel.searching import INSERT, combines, shortened
+from derivations.algebra.kernel.searching import MOVES, combines, shortened
 from derivations.algebra.kernel.signs import Known, has_value, signs, suppose
 from derivations.algebra.kernel.sums import Total, summed
 from derivations.algebra.kernel.variables import Element, Integer, integer
@@ -45,10 +45,10 @@ _DEEPEST = 3
 
 @dataclass(frozen=True)
 class Means:
-    """What may be used. A search of the relations may take `work`, and chains of moves up to `cost`."""
+    """What may be used. A search of the relations may take `work`, and these kinds of move."""
 
     relations: tuple[Relation, ...] = ()
-    cost: int = 0
+    moves: tuple[int, ...] = MOVES
     work: int = 0
     depth: int = _DEEPEST
 
@@ -97,7 +97,7 @@ def _by_relations(poly: Poly, means: Means) -> bool:
         return None if same else atom.remade(Parts(atom.indices, arguments, atom.bound), exponent)
 
     simpler = numerator(mapped(poly, inside))
-    return not simpler or combines(simpler, means.relations, means.cost)
+    return not simpler or combines(simpler, means.relations, means.moves)
 
 
 def _by_indicator(poly: Poly, indicator: Indicator, means: Means) -> bool:
@@ -137,7 +137,7 @@ def _by_cases(atom: Atom, poly: Poly, means: Means) -> bool | None:
     # An absolute value is ±inner at 0 too, so only a sign function needs that case.
     jumps = possible == {0} or any(isinstance(a, Sign) and a.argument == inner for a in atoms_within(poly))
     if jumps and 0 in possible:
-        at_zero = Means((*means.relations, Relation(inner)), INSERT, _ZERO_CASE_WORK)
+        at_zero = Means((*means.relations, Relation(inner)), work=_ZERO_CASE_WORK)
         if not vanishes(rewrite(poly, _at_sign(inner, 0)), at_zero):
             return False
     for sign in sorted(possible - {0}):
@@ -187,7 +187,7 @@ def _summand(poly: Poly, lower: Affine, upper: Affine) -> Poly:
     new = Affine.of(free_index(lower, upper))
     length = integer(upper.minus(lower).plus(1))
     ways = {monomial: list(_openings(monomial, (lower, upper), new)) for monomial in poly.terms}
-    most = max(sum(count for count, _ in found) for found in ways.values())
+    most = max(1, *(sum(count for count, _ in found) for found in ways.values()))
     return added(
         (
             length * added(way.times(count) for count, way in found)
@@ -228,8 +228,9 @@ def _by_steps(poly: Poly, size: str, means: Means) -> bool:
 
 
 def _is_irregular(total: Total) -> bool:
-    """Whether an index is used as a number or as a limit."""
+    """Whether an index is used as a number or a limit, or is multiplied."""
     inside = atoms_within(total.argument)
     numbers = {name for atom in inside if isinstance(atom, Integer) for name in atom.free}
     ends = {name for atom in inside for index in atom.bound for end in limits(index) for name in end.symbols}
-    return not (numbers | ends).isdisjoint(total.bound)
+    strides = {name for use in total.argument.uses for name, c in use.value.coefficients if abs(c) > 1}
+    return not (numbers | ends | strides).isdisjoint(total.bound)

@@ -15,13 +15,14 @@ from derivations.algebra.kernel.calculus import unfolded
 from derivations.algebra.kernel.lowering import normal_form
 from derivations.algebra.kernel.polynomials import ANY, NON_NEGATIVE, NON_ZERO, POSITIVE, Signs
 from derivations.algebra.kernel.signs import of_number, of_power, of_product, of_sum
-from derivations.algebra.kernel.workspace import NoNormalFormError, current, remembered, spend
+from derivations.algebra.kernel.workspace import NoNormalFormError, remembered, spend
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import BINDERS, children, free_families, free_integers
 
 Scope = tuple[tuple[str, Affine, Affine], ...]
 """Indices with their limits, from the outermost in."""
 
+Families = frozenset[tuple[str, int]]
 SIGNS = {Property.POSITIVE: POSITIVE, Property.NON_NEGATIVE: NON_NEGATIVE, Property.NON_ZERO: NON_ZERO}
 
 
@@ -31,9 +32,14 @@ class Ground(Enum):
     ASSUMED = auto()
     """The rules need it, though the term may have a value without it, as 0^n has."""
     SMOOTH = auto()
-    """It becomes ASSUMED under a derivative."""
+    """Under a derivative it is FORCED: the chain rule does not apply without it."""
+    DIVIDED = auto()
+    """Under a derivative it is ASSUMED: the rule for the derivative divides by it."""
     FILLED = auto()
     """A range is not empty."""
+
+
+_UNDER_DERIVATIVE = {Ground.SMOOTH: Ground.FORCED, Ground.DIVIDED: Ground.ASSUMED}
 
 
 class Need(NamedTuple):
@@ -48,25 +54,28 @@ class Need(NamedTuple):
 
 
 @remembered
-def needs(term: Term) -> tuple[Need, ...]:
-    """Inner ones first. Sums of squares are among them, as their sign is lost in multiplying out."""
+def needs(term: Term, whole: Families) -> tuple[Need, ...]:
+    """Inner ones first. `whole` are the families of whole numbers.
+
+    That a sum of squares is not negative is among them, as its sign is lost in multiplying it out.
+    """
     if isinstance(term, t.Apply) and term.function == "divide":
         return (
-            *needs(term.arguments[0]),
-            *needs(term.arguments[1]),
+            *needs(term.arguments[0], whole),
+            *needs(term.arguments[1], whole),
             Need(Property.NON_ZERO, term.arguments[1]),
         )
     if isinstance(term, t.Apply) and FUNCTIONS[term.function].definition:
-        return needs(unfolded(term))
+        return needs(unfolded(term), whole)
     match term:
         case t.Let(variable, value, body):
-            inner = [*needs(value), *(_at(need, variable, value) for need in needs(body))]
+            inner = [*needs(value, whole), *(_at(need, variable, value) for need in needs(body, whole))]
         case t.Power(t.Norm(matrix), t.Number(power)) if power > 0 and power % 2 == 0:
-            inner = [*needs(matrix), Need(Property.NON_NEGATIVE, term)]
+            inner = [*needs(matrix, whole), Need(Property.NON_NEGATIVE, term)]
         case _:
-            inner = [_inside(need, term) for child in children(term) for need in needs(child)]
+            inner = [_inside(need, term) for child in children(term) for need in needs(child, whole)]
     spend(len(inner) // 4)
-    return tuple(dict.fromkeys([*inner, *_own(term)]))
+    return tuple(dict.fromkeys([*inner, *_own(term, whole)]))
 
 
 def _at(need: Need, variable: t.Variable, value: Term) -> Need:
@@ -81,41 +90,43 @@ def _inside(need: Need, term: Term) -> Need:
     if isinstance(term, BINDERS):
         span = (ONE, term.size) if isinstance(term, t.Stack) else (term.lower, term.upper)
         return need._replace(scope=((term.index, *span), *need.scope))
-    if isinstance(term, t.Derivative) and need.ground is Ground.SMOOTH:
+    if isinstance(term, t.Derivative) and need.ground in _UNDER_DERIVATIVE:
         moves = term.variable.family in free_families(need.subject)
-        return need._replace(ground=Ground.ASSUMED) if moves else need
+        return need._replace(ground=_UNDER_DERIVATIVE[need.ground]) if moves else need
     return need
 
 
-def _own(term: Term) -> Iterator[Need]:
+def _own(term: Term, whole: Families) -> Iterator[Need]:
     match term:
         case t.Divide(_, divisor):
             yield Need(Property.NON_ZERO, divisor)
         case t.Apply("log", (argument,)):
             yield Need(Property.POSITIVE, argument)
         case t.Apply("sqrt", (argument,)):
-            yield from _of_power(argument, t.as_term(Fraction(1, 2)))
+            yield from _of_power(argument, t.as_term(Fraction(1, 2)), whole)
         case t.Power(base, exponent):
-            yield from _of_power(base, exponent)
+            yield from _of_power(base, exponent, whole)
         case t.Norm():
             yield Need(Property.NON_NEGATIVE, term**2)
             yield Need(Property.NON_ZERO, term, Ground.SMOOTH)
         case t.Inverse(matrix):
             yield Need(Property.INVERTIBLE, matrix)
         case t.Determinant(matrix):
-            yield Need(Property.INVERTIBLE, matrix, Ground.SMOOTH)
+            yield Need(Property.INVERTIBLE, matrix, Ground.DIVIDED)
         case t.Product(_, _, _, body):
-            yield _inside(Need(Property.NON_ZERO, body, Ground.SMOOTH), term)
+            yield _inside(Need(Property.NON_ZERO, body, Ground.DIVIDED), term)
         case t.Sum() | t.Multiply((t.Transpose(), _)) if evident(term, frozenset()) == NON_NEGATIVE:
             yield Need(Property.NON_NEGATIVE, term)
     if isinstance(term, t.Sum | t.Product):
         yield Need(Property.NON_NEGATIVE, t.Count(term.upper.minus(term.lower)), Ground.FILLED)
 
 
-def _of_power(base: Term, exponent: Term) -> Iterator[Need]:
+def _of_power(base: Term, exponent: Term, whole: Families) -> Iterator[Need]:
     value = _number(exponent)
-    if value is None:
-        yield Need(Property.NON_ZERO if _whole(exponent) else Property.POSITIVE, base, Ground.ASSUMED)
+    if value is None and _is_whole(exponent, whole):
+        yield Need(Property.NON_ZERO, base, Ground.ASSUMED)
+    elif value is None:
+        yield from (Need(Property.POSITIVE, base, ground) for ground in (Ground.ASSUMED, Ground.SMOOTH))
     elif value < 0:
         yield Need(Property.NON_ZERO if value.denominator == 1 else Property.POSITIVE, base)
     elif value.denominator > 1:
@@ -134,15 +145,16 @@ def _number(term: Term) -> Fraction | None:
 
 
 @remembered
-def _whole(term: Term) -> bool:
+def _is_whole(term: Term, whole: Families) -> bool:
     match term:
         case t.Number(value):
             return value.denominator == 1
         case t.Variable():
-            return any(mark.property is Property.NATURAL for mark in current().marks.get(term.family, ()))
+            return term.family in whole
         case t.Power(base, t.Number(value)):
-            return value >= 0 and value.denominator == 1 and _whole(base)
-    return isinstance(term, t.Count | t.Add | t.Multiply | t.Sum) and all(map(_whole, children(term)))
+            return value >= 0 and value.denominator == 1 and _is_whole(base, whole)
+    kinds = t.Count | t.Add | t.Multiply | t.Sum | t.Entry | t.Transpose
+    return isinstance(term, kinds) and all(_is_whole(child, whole) for child in children(term))
 
 
 def is_evident(need: Need, sizes: frozenset[str]) -> bool:

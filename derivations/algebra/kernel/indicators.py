@@ -84,7 +84,9 @@ def piecewise(function: Callable[[Poly, *_Rest], Poly]) -> Callable[[Poly, *_Res
         try:
             return where * by_cases(argument, *rest) if where else ZERO
         except NoValueError:
-            # The claim is about points at which it has a value, so this case does not arise.
+            if argument:
+                raise
+            # The claim is about points at which it has a value, so this case, such as 1/0, does not arise.
             return ZERO
 
     @wraps(function)

@@ -226,7 +226,7 @@ def square_factors(matrix: Term) -> list[Term]:
     match matrix:
         case t.Transpose(inner):
             return [t.Transpose(factor) for factor in reversed(square_factors(inner))]
-        case t.Multiply(factors) if all(f.is_scalar or f.shape == matrix.shape for f in factors):
+        case t.Multiply(factors) if {f.shape for f in factors} - {t.SCALAR} == {matrix.shape}:
             first, *rest = (part for f in factors if not f.is_scalar for part in square_factors(f))
             return [t.Multiply((*(f for f in factors if f.is_scalar), first)), *rest]
     return [matrix]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 
@@ -10,8 +11,9 @@ from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Condition, Distinct, Equation, Fact, Property, Range
 from derivations.algebra.kernel.domain import SIGNS, Need, Scope
-from derivations.algebra.kernel.integers import UNBOUNDED, Values, free_index, holds
+from derivations.algebra.kernel.integers import Values, free_index, holds
 from derivations.algebra.kernel.lowering import normal_form, square_factors
+from derivations.algebra.kernel.problem import Premise
 from derivations.algebra.kernel.quotients import numeric_content
 from derivations.algebra.kernel.relations import Relation
 from derivations.algebra.kernel.signs import Known, learn, signs
@@ -24,28 +26,14 @@ from derivations.algebra.kernel.workspace import (
     Sources,
     apart,
     current,
+    within_allowance,
 )
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import free_families
 
-Premise = tuple[Need, Sources]
-
+_WORK_PER_FACT = 20_000
 _IMPLIED_MARKS = {Property.POSITIVE_DEFINITE: Property.SYMMETRIC}
 _MARKS = {Property.SYMMETRIC, Property.DIAGONAL, Property.BINARY, Property.SIGNS, Property.NATURAL}
-
-
-def stated(condition: Condition, facts: Sequence[Fact]) -> Need | None:
-    """With the range of each index for which it is stated. None unless those ranges nest simply."""
-    ranges = dict.fromkeys(f for f in facts if isinstance(f, Range) and f.symbol in condition.every)
-    spans = dict.fromkeys(condition.every, (ONE, UNBOUNDED))
-    spans.update((fact.symbol, (fact.lower, fact.upper or UNBOUNDED)) for fact in ranges)
-    inner = {
-        index: spans.keys() & {*lower.symbols, *upper.symbols} for index, (lower, upper) in spans.items()
-    }
-    if len({fact.symbol for fact in ranges}) < len(ranges) or any(inner[j] for i in inner for j in inner[i]):
-        return None
-    scope = tuple((index, *spans[index]) for index in sorted(spans, key=lambda index: len(inner[index])))
-    return Need(condition.property, condition.subject, scope=scope)
 
 
 def constrain(values: Iterable[Affine], source: Fact) -> None:
@@ -180,18 +168,23 @@ def consequences(zero: Term) -> Iterator[Term]:
     """The term, and if it says that square matrices multiply to I, the same for each rotation of them."""
     yield zero
     match zero:
-        case t.Add((t.Multiply() as chain, t.Multiply((t.Number(-1), t.Identity() as identity)))):
-            pass
-        case t.Add((t.Identity() as identity, t.Multiply((t.Number(-1), t.Multiply() as chain)))):
-            pass
-        case _:
-            return
-    factors = square_factors(chain)
-    for cut in range(1, len(factors)):
-        yield t.Multiply((*factors[cut:], *factors[:cut])) - identity
-    yield t.Determinant(chain) - 1
+        case t.Add((left, t.Multiply((t.Number(-1), right)))) if t.Identity in (type(left), type(right)):
+            identity, chain = (left, right) if isinstance(left, t.Identity) else (right, left)
+            factors = square_factors(chain)
+            for cut in range(1, len(factors)):
+                yield t.Multiply((*factors[cut:], *factors[:cut])) - identity
+            yield t.Determinant(chain) - 1
 
 
 def relations(zero: Term, scope: Scope, source: Fact) -> list[Relation]:
-    found = (entries(term, scope, frozenset({source})) for term in consequences(zero))
-    return [relation for group in found for relation in group if relation.poly]
+    """None if the fact is too long or has no normal form: the claim may not need it."""
+    found: list[Relation] = []
+
+    def lower() -> bool:
+        with suppress(NoNormalFormError):
+            for term in consequences(zero):
+                found.extend(entry for entry in entries(term, scope, frozenset({source})) if entry.poly)
+        return True
+
+    within_allowance(_WORK_PER_FACT, lower)
+    return found

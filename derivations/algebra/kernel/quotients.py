@@ -158,6 +158,9 @@ def _irreducible(poly: Poly) -> list[tuple[Poly, int]]:
     steps = {atom: lcm(*(e.denominator for a, e in powers if a is atom)) for atom in atoms}
     if not atoms or any(counts[atom] == 1 and e * steps[atom] == 1 for atom, e in powers):
         return [(poly, 1)]
+    # Nor does a sum of squares of different atoms, such as 1 + exp(2x), have factors.
+    if len(powers) == len(atoms) and all(e == 2 for _, e in powers) and min(poly.terms.values()) > 0:
+        return [(poly, 1)]
     if len(atoms) > _MOST_ATOMS or len(poly) > _MOST_TERMS:
         return [(poly, 1)]
     sparse = tuple((tuple(int(dict(m).get(a, 0) * steps[a]) for a in atoms), int(c)) for m, c in poly.order)

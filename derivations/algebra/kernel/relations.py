@@ -9,7 +9,7 @@ from typing import NamedTuple
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.kernel.exponentials import Abs, Exp, Log, exp, log, magnitude
 from derivations.algebra.kernel.indicators import indicators, is_zero
-from derivations.algebra.kernel.integers import Values, admissible, covering, free_index, limits
+from derivations.algebra.kernel.integers import Values, admissible, covering, free_index, limits, within
 from derivations.algebra.kernel.matrices import InverseEntry, Square, inverse
 from derivations.algebra.kernel.polynomials import (
     ZERO,
@@ -45,13 +45,22 @@ class Relation(NamedTuple):
     sources: Sources = NO_SOURCES
 
 
-def multiple(relation: Relation, values: Values, factor: Poly, indices: Sequence[str]) -> Poly:
-    """The relation at these values, times a factor, summed over the indices: zero, whatever they are."""
-    if not admissible(relation.indices, values) or any(
-        i not in values for i in relation.indices if i in relation.poly.free
-    ):
-        return ZERO
-    return summed(indices, factor * substitute(relation.poly, values))
+class Multiple(NamedTuple):
+    """Of a relation at `values`: times `factor`, which has a value, over `divisor`, summed over `indices`."""
+
+    values: Values
+    factor: Poly
+    divisor: Poly
+    indices: Sequence[str]
+
+    def of(self, relation: Relation) -> Poly:
+        """Zero, however the parts were chosen."""
+        complete = relation.poly.free.intersection(relation.indices) <= self.values.keys()
+        if not (complete and admissible(relation.indices, self.values) and non_zero(self.divisor)):
+            return ZERO
+        return summed(
+            self.indices, self.factor * reciprocal(self.divisor) * substitute(relation.poly, self.values)
+        )
 
 
 def essential(relation: Relation) -> Relation:
@@ -84,10 +93,21 @@ def _of_square(square: Square) -> tuple[Relation, ...]:
 
 def cleared_of(atom: InverseEntry, goal: Poly, index: str) -> Iterator[Poly]:
     """The goal times an invertible matrix or its transpose: zero at every index only if the goal is."""
-    square, free = Square(atom.bound, atom.argument), Affine.of(index)
-    if limits(index) == (ONE, square.size):
-        for at in (square.at, lambda row, column: square.at(column, row))[: 1 if atom.label else 2]:
-            yield sum_over(ONE, square.size, (), lambda k: at(free, k) * substitute(goal, {index: k}))  # noqa: B023
+    if limits(index) == limits(atom.bound[0]):
+        for order in (1,) if atom.label else (1, -1):
+            yield _times(Square(atom.bound[::order], atom.argument), goal, Affine.of(index))
+
+
+def _times(square: Square, goal: Poly, row: Affine) -> Poly:
+    """Where the goal holds the inverse itself, its product is the identity without being multiplied out."""
+    rest, identities = goal, ZERO
+    for column in (Affine.of(name) for name in sorted(goal.free - set(row.symbols))):
+        atom = inverse(square, row, column).lone if within(column, ONE, square.size) else None
+        if atom and (c := goal.terms.get(((atom, 1),))):
+            rest, identities = rest - (atom**1).times(c), identities + is_zero(row.minus(column)).times(c)
+    return identities + sum_over(
+        ONE, square.size, (), lambda k: square.at(row, k) * substitute(rest, {row.symbols[0]: k})
+    )
 
 
 def of_signs() -> Iterator[Relation]:

@@ -1,6 +1,6 @@
 """Look for multiples of known relations that add up to a goal.
 
-Nothing here has to be right for a proof to be: `relations.multiple` is zero whatever it is asked for,
+Nothing here has to be right for a proof to be: a `Multiple` is zero whatever it is asked for,
 and `Span` does the adding. Starting from the goal's monomials, a term of a relation is matched against
 part of a monomial, which suggests a multiple; its other terms are new monomials to match.
 Cheap moves go first.
@@ -9,6 +9,7 @@ Cheap moves go first.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from heapq import heappop, heappush
 from itertools import count
@@ -19,15 +20,17 @@ from derivations.algebra.affine import Affine
 from derivations.algebra.kernel.indicators import IsZero
 from derivations.algebra.kernel.integers import Values, bound_index, limits
 from derivations.algebra.kernel.matrices import InverseEntry
-from derivations.algebra.kernel.polynomials import Atom, Monomial, Poly, Rational, atoms_within, single
-from derivations.algebra.kernel.quotients import reciprocal
-from derivations.algebra.kernel.relations import Relation, Span, multiple, of_inverse
+from derivations.algebra.kernel.polynomials import UNIT, Atom, Monomial, Poly, Rational, atoms_within, single
+from derivations.algebra.kernel.relations import Multiple, Relation, Span, of_inverse
 from derivations.algebra.kernel.replacing import substitute
 from derivations.algebra.kernel.signs import guesses, non_zero
 from derivations.algebra.kernel.sums import opened
+from derivations.algebra.kernel.variables import Element
 from derivations.algebra.kernel.workspace import NoValueError, Sources, current, remembered, spend
 
-SHORTEN, EXCHANGE, INSERT = _COSTS = 0, 2, 3
+SHORTEN, EXCHANGE, EXTEND, INSERT = MOVES = 0, 2, 3, 4
+"""By what each costs: replace a relation's longest term, or any; put in I or 1 at an end, or anywhere."""
+_DEAREST = 8
 
 
 class _Flat(NamedTuple):
@@ -50,8 +53,8 @@ def _flat(monomial: Monomial) -> _Flat:
     return _Flat(indices, next(iter(body.terms))) if len(body) == 1 else _Flat((), monomial)
 
 
-def combines(goal: Poly, relations: Sequence[Relation], dearest: int) -> bool:
-    """Whether a combination is found by chains of moves that cost no more than `dearest`."""
+def combines(goal: Poly, relations: Sequence[Relation], moves: Sequence[int]) -> bool:
+    """Whether a combination is found by these kinds of move."""
     span, order = Span(), count()
     costs: dict[Monomial, int] = {}
     queue: list[tuple[int, int, int, Monomial]] = []
@@ -59,13 +62,13 @@ def combines(goal: Poly, relations: Sequence[Relation], dearest: int) -> bool:
 
     def visit(poly: Poly, cost: int) -> None:
         for monomial in poly.terms:
-            if cost < costs.get(monomial, dearest + 1):
+            if cost < costs.get(monomial, _DEAREST + 1):
                 costs[monomial] = cost
-                for move in _COSTS:
+                for move in moves:
                     heappush(queue, (cost + move, next(order), move, monomial))
 
     visit(goal, 0)
-    while queue and queue[0][0] <= dearest:
+    while queue and queue[0][0] <= _DEAREST:
         cost, _, move, monomial = heappop(queue)
         fresh = [(zero, s) for zero, s in _multiples(monomial, move, tuple(relations)) if zero not in seen]
         for zero, sources in fresh:
@@ -94,26 +97,23 @@ def _multiples(monomial: Monomial, move: int, given: tuple[Relation, ...]) -> li
     inverses = (r for atom, _ in target.factors if isinstance(atom, InverseEntry) for r in of_inverse(atom))
     found: dict[Poly, Sources] = {}
     for relation in dict.fromkeys([*given, *inverses]):
-        for values, factor, indices in _moves(relation, target, move):
-            try:
-                found.setdefault(multiple(relation, values, factor, indices), relation.sources)
-            except NoValueError:
-                continue
+        for multiple in _moves(relation, target, move):
+            with suppress(NoValueError):
+                found.setdefault(multiple.of(relation), relation.sources)
     return [item for item in found.items() if item[0]]
 
 
-_Move = tuple[Values, Poly, Sequence[str]]
-
-
-def _moves(relation: Relation, target: _Flat, move: int) -> Iterator[_Move]:
+def _moves(relation: Relation, target: _Flat, move: int) -> Iterator[Multiple]:
     patterns = [_flat(monomial) for monomial in relation.poly.terms]
     longest = max(pattern.size for pattern in patterns)
     for pattern in patterns:
         spend(1)
         if _is_identity(pattern, relation):
-            yield from _insertions(pattern, relation, target) if move == INSERT else ()
+            if move >= EXTEND:
+                yield from _insertions(pattern, relation, target, at_ends=move == EXTEND)
         elif not pattern.factors:
-            yield from [({}, single(target.factors), target.indices)] if move == INSERT else ()
+            if move == EXTEND:
+                yield Multiple({}, single(target.factors), UNIT, target.indices)
         elif move == EXCHANGE or (move == SHORTEN and pattern.size == longest):
             yield from _matches(pattern, relation, target, may_divide=move == EXCHANGE)
 
@@ -123,28 +123,29 @@ def _is_identity(pattern: _Flat, relation: Relation) -> bool:
     return len(indexed) == 1 and isinstance(indexed[0], IsZero) and len(relation.indices) == 2
 
 
-def _insertions(pattern: _Flat, relation: Relation, target: _Flat) -> Iterator[_Move]:
-    """Cut the monomial at an index, to put a product that equals the identity in between."""
+def _insertions(pattern: _Flat, relation: Relation, target: _Flat, at_ends: bool) -> Iterator[Multiple]:
+    """Cut a chain of matrices at an index, to put a product that equals the identity in between."""
     span = limits(relation.indices[0])
     scalars = single(factor for factor in pattern.factors if not isinstance(factor[0], IsZero))
     present = {atom.argument for atom, _ in target.factors if isinstance(atom, InverseEntry)}
     own = [atom.argument for atom in atoms_within(relation.poly) if isinstance(atom, InverseEntry)]
-    if pattern.indices or (own and own[-1] in present) or not non_zero(scalars):
+    if pattern.indices or (own and own[-1] in present):
         return
     new = bound_index(*span, [*single(target.factors).free, *target.indices])
-    cut: set[str] = set()
-    for position, (atom, exponent) in enumerate(target.factors):
-        for old in sorted(atom.free - cut):
-            if current().limits.get(old) == span:
-                cut.add(old)
-                rest = single(target.factors[:position] + target.factors[position + 1 :])
-                moved = rest * substitute(atom**exponent, {old: Affine.of(new)}) * reciprocal(scalars)
-                for pair in ((old, new), (new, old)):
-                    values = dict(zip(relation.indices, map(Affine.of, pair), strict=True))
-                    yield values, moved, (new, *target.indices)
+    links = [(a, e) for a, e in target.factors if e > 0 and isinstance(a, Element | InverseEntry)]
+    # Of the factors at an index, the one with the fewest subscripts is cut off.
+    cuts = {i.symbol: (a, e) for a, e in sorted(links, key=lambda f: -len(f[0].indices)) for i in a.indices}
+    for old, (atom, exponent) in cuts.items():
+        is_end = len(atom.indices) == 1 or old not in target.indices
+        if old and current().limits.get(old) == span and is_end == at_ends:
+            rest = single(factor for factor in target.factors if factor[0] is not atom)
+            moved = rest * substitute(atom**exponent, {old: Affine.of(new)})
+            for pair in ((old, new), (new, old)):
+                values = dict(zip(relation.indices, map(Affine.of, pair), strict=True))
+                yield Multiple(values, moved, scalars, (new, *target.indices))
 
 
-def _matches(pattern: _Flat, relation: Relation, target: _Flat, may_divide: bool) -> Iterator[_Move]:
+def _matches(pattern: _Flat, relation: Relation, target: _Flat, may_divide: bool) -> Iterator[Multiple]:
     variables = {*relation.indices, *pattern.indices}
     available = dict(target.factors)
     wanted = [f for f in pattern.factors if not f[0].free.isdisjoint(variables) or _holds(available, *f)]
@@ -160,7 +161,7 @@ def _matches(pattern: _Flat, relation: Relation, target: _Flat, may_divide: bool
             name in target.indices and name not in outside and limits(name) == limits(index)
             for name, index in zip(inner, pattern.indices, strict=True)
         ):
-            yield outer, factor * reciprocal(missing), [i for i in target.indices if i not in inner]
+            yield Multiple(outer, factor, missing, [i for i in target.indices if i not in inner])
 
 
 def _holds(available: dict[Atom, Rational], atom: Atom, exponent: Rational) -> bool:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, islice
+from typing import NamedTuple
 
 from derivations.algebra.kernel.deciding import Means, vanishes
 from derivations.algebra.kernel.exponentials import Abs
@@ -20,65 +22,80 @@ from derivations.algebra.kernel.relations import (
     of_signs,
     solutions,
 )
-from derivations.algebra.kernel.searching import SHORTEN
+from derivations.algebra.kernel.searching import EXTEND, SHORTEN
+from derivations.algebra.kernel.signs import knowledge
 from derivations.algebra.kernel.variables import Element
 from derivations.algebra.kernel.workspace import NO_SOURCES, NoValueError, Sources, apart, current
 
-_SEARCHES = (SHORTEN, 15_000), (8, 25_000)
-"""The dearest chain of moves, and the work, of a quick search and then of a wide one."""
-_MOST_SOLUTIONS = 3
+_QUICK = Means(moves=(SHORTEN,), work=15_000)
+_WIDE_WORK = 25_000
+_MOST_SOLUTIONS = _MOST_MULTIPLIERS = 3
+_Inverses = Mapping[InverseEntry, Sources]
 
 
-def follows(goal: Poly, hypotheses: Sequence[Relation], inverses: Mapping[InverseEntry, Sources]) -> bool:
+class _Trial(NamedTuple):
+    """A goal, the relations that are left for it, and the facts that went into it."""
+
+    goal: Poly
+    relations: tuple[Relation, ...]
+    sources: Sources = NO_SOURCES
+
+
+def follows(goal: Poly, hypotheses: Sequence[Relation], inverses: _Inverses) -> bool:
     """`inverses` are entries of those that exist for all values of the goal's indices."""
-    hypotheses = [relation for relation in map(essential, hypotheses) if relation.poly]
-    trials: list[_Trial] = [(goal, hypotheses, NO_SOURCES)]
-    last = trials[0]
-    for last in _trials(goal, hypotheses):
+    first = _Trial(goal, tuple(relation for relation in map(essential, hypotheses) if relation.poly))
+    last = first
+    for last in _substituted(first):
         if _succeeds(last, Means()):
             return True
-    trials += [last] if last[0] != goal else []
-    identities = [r._replace(sources=sources) for atom, sources in inverses.items() for r in of_inverse(atom)]
-    for cost, work in _SEARCHES:
-        extra = _cleared(goal, hypotheses, inverses) if cost == SHORTEN else ()
-        for trial in chain(trials, extra):
-            absolute = list(of_signs()) if Abs in map(type, atoms_within(trial[0])) else []
-            relations = (*trial[1], *absolute, *(() if cost == SHORTEN else identities))
-            if _succeeds(trial, Means(relations, cost, work)):
-                return True
-    return False
+    trials = [first, last] if last.goal != goal else [first]
+    identities = {atom: [r._replace(sources=inverses[atom]) for r in of_inverse(atom)] for atom in inverses}
+    sums = [atom for atom in inverses if len(atom.argument) > 1]
+    # An identity can be put in at many places, so the inverse of each sum first gets a search of its own.
+    searches = [
+        (chain(trials, _cleared(first, {atom: inverses[atom] for atom in sums})), _QUICK),
+        *((trials, Means(tuple(identities[atom]), (SHORTEN, EXTEND), _WIDE_WORK)) for atom in sums),
+        (chain(trials, _scaled(first)), Means(tuple(chain(*identities.values())), work=_WIDE_WORK)),
+    ]
+    return any(_succeeds(trial, means) for candidates, means in searches for trial in candidates)
 
 
 def _succeeds(trial: _Trial, means: Means) -> bool:
+    if means.work:
+        absolute = of_signs() if Abs in map(type, atoms_within(trial.goal)) else ()
+        means = replace(means, relations=(*trial.relations, *absolute, *means.relations))
     with apart() as used:
-        success = vanishes(trial[0], means)
+        success = vanishes(trial.goal, means)
     if success:
-        current().used |= used | trial[2]
+        current().used |= used | trial.sources
     return success
 
 
-def _cleared(
-    goal: Poly, hypotheses: Sequence[Relation], inverses: Mapping[InverseEntry, Sources]
-) -> Iterator[_Trial]:
-    """The goal times each sum of matrices whose inverse it may hold."""
+def _cleared(trial: _Trial, inverses: _Inverses) -> Iterator[_Trial]:
+    """The goal times each of these matrices."""
     for atom, sources in inverses.items():
-        for index in sorted(goal.free & current().limits.keys()) if len(atom.argument) > 1 else ():
-            for poly in cleared_of(atom, goal, index):
-                yield poly, hypotheses, sources
+        for index in sorted(trial.goal.free & current().limits.keys()):
+            yield from (
+                _Trial(poly, trial.relations, sources) for poly in cleared_of(atom, trial.goal, index)
+            )
 
 
-_Trial = tuple[Poly, Sequence[Relation], Sources]
-"""A goal, the relations that are left for it, and the facts that went into it."""
+def _scaled(trial: _Trial) -> Iterator[_Trial]:
+    """The goal times sums that are known not to be zero."""
+    known = (k for k in (knowledge() if trial.relations else ()) if len(k.poly) > 1 and not k.indices)
+    for factor in islice((k for k in known if 0 not in k.signs), _MOST_MULTIPLIERS):
+        yield _Trial(trial.goal * factor.poly, trial.relations, factor.sources)
 
 
-def _trials(goal: Poly, hypotheses: Sequence[Relation]) -> Iterator[_Trial]:
+def _substituted(trial: _Trial) -> Iterator[_Trial]:
     """Each equation alone, the latest first, so that a proof rests on few; then all in turn."""
-    for relation in reversed(hypotheses):
+    goal, relations, _ = trial
+    for relation in reversed(relations):
         for solution in _ranked(relation, goal)[:_MOST_SOLUTIONS]:
             with suppress(NoValueError):
-                yield solution.put_into(goal), (), relation.sources
+                yield _Trial(solution.put_into(goal), (), solution.relation.sources)
     with suppress(NoValueError):
-        yield _eliminated(goal, hypotheses)
+        yield _eliminated(goal, relations)
 
 
 def _ranked(relation: Relation, goal: Poly) -> list[Solution]:
@@ -107,10 +124,10 @@ def _eliminated(goal: Poly, hypotheses: Sequence[Relation]) -> _Trial:
             unsolved.append(relation)
             continue
         if (image := best[0].put_into(goal)) != goal:
-            goal, sources = image, sources | relation.sources
+            goal, sources = image, sources | best[0].relation.sources
         others = (_put_into(other, best[0]) for other in [*pending, *unsolved])
         pending, unsolved = [other for other in others if other.poly], []
-    return goal, unsolved, sources
+    return _Trial(goal, tuple(unsolved), sources)
 
 
 def _put_into(relation: Relation, solution: Solution) -> Relation:

@@ -13,7 +13,15 @@ from math import comb
 
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.kernel.indicators import Indicator, IsZero, at_least_zero, between
-from derivations.algebra.kernel.integers import bound_index, coefficient, holds, limits, reach, solved
+from derivations.algebra.kernel.integers import (
+    bound_index,
+    coefficient,
+    holds,
+    is_bound,
+    limits,
+    reach,
+    solved,
+)
 from derivations.algebra.kernel.labelling import labelled
 from derivations.algebra.kernel.polynomials import (
     UNIT,
@@ -28,7 +36,7 @@ from derivations.algebra.kernel.polynomials import (
     multiplied,
     single,
 )
-from derivations.algebra.kernel.quotients import raised
+from derivations.algebra.kernel.quotients import Bracket, raised, scaled
 from derivations.algebra.kernel.replacing import parts_of, substitute
 from derivations.algebra.kernel.signs import has_value, is_total, signs
 from derivations.algebra.kernel.variables import Integer, integer
@@ -126,7 +134,7 @@ def _total(index: str, body: Monomial) -> Poly:
     if conditions:
         chosen = max(conditions, key=lambda atom: isinstance(atom, IsZero))
         return _narrowed(index, chosen, single(factor for factor in body if factor[0] is not chosen))
-    for rule in (_shifted, _anchored):
+    for rule in (_shifted, _divided, _anchored):
         if (result := rule(index, single(body))) is not None:
             return result
     indices, flat = opened(body, index)
@@ -182,6 +190,20 @@ def _shifted(index: str, body: Poly) -> Poly | None:
     return sum_over(
         ends[0], ends[1], taken, lambda v: substitute(body, {index: v.times(slope).minus(offset)})
     )
+
+
+def _divided(index: str, body: Poly) -> Poly | None:
+    """With x/(x + c) as 1 - c/(x + c), where x alone has an index."""
+    (monomial,) = body.terms
+    exponents = dict(monomial)
+    for bracket in (atom for atom, _ in monomial if isinstance(atom, Bracket)):
+        (top, c), *others = [term for term in bracket.argument if any(map(is_bound, single(term[0]).free))]
+        if not others and all(exponents.get(atom, 0) >= exponent for atom, exponent in top):
+            rest = scaled(body, tuple((atom, -exponent) for atom, exponent in top)).times(1 / Fraction(c))
+            return total(
+                index, scaled(rest, ((bracket, 1),)) - rest * (bracket.argument - single(top).times(c))
+            )
+    return None
 
 
 def _anchored(index: str, body: Poly) -> Poly | None:
