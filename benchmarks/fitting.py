@@ -5,7 +5,6 @@ Only cells whose description has every WORD are run, as in `logistic 10000x20`. 
 
 import argparse
 import contextlib
-import importlib
 import io
 import math
 import re
@@ -13,6 +12,7 @@ import time
 import tracemalloc
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,13 +21,13 @@ import pandas
 import scipy.special
 from fitting_peers import LAM, PEERS, Peer
 
-from solvers import linear
+import solvers
 
 # A peer counts once it has this many digits, at the loosest of these tolerances that gives them.
 ENOUGH_DIGITS = 7
 TOLERANCES = (1e-4, 1e-6, 1e-8, 1e-10, 1e-12)
 # On large cells peers first race on a matrix of this many values, and only the fastest go on.
-HEAT_VALUES, FINALISTS = 1_000_000, 3
+HEAT_VALUES, FINALISTS = 1_000_000, 4
 MEANS: dict[str, Any] = {"logistic": scipy.special.expit, "poisson": np.exp}
 FLOORS = {(50, 4): (1, 2), (10_000, 20): (1.2, 2), (1_000_000, 20): (2, 3), (100_000, 200): (1.4, 1)}
 
@@ -95,34 +95,31 @@ def simulate(cell: Cell) -> tuple[Any, Any]:
 
 
 def scorer(model: str, X: Any, y: Any) -> Callable[[Any], float]:
-    """Correct digits of standardised coefficients, by plain Newton steps that end in long double."""
-    Z, y = np.column_stack([np.ones(len(y)), X]), np.asarray(y, np.float64)
-    penalty, best = np.append(0, np.full(Z.shape[1] - 1, LAM * (model == "ridge"))), np.zeros(Z.shape[1])
-    mean = MEANS.get(model, lambda score: score)
-    for _ in range(7 if model in MEANS else 1):
-        fitted = mean(Z @ best)
-        variance = (
-            fitted * (1 - fitted)
-            if model == "logistic"
-            else fitted
-            if model == "poisson"
-            else np.ones(len(y))
-        )
-        rooted = Z * np.sqrt(variance)[:, None]
-        hessian = rooted.T @ rooted + np.diag(penalty)
-        best -= np.linalg.solve(hessian, (fitted - y) @ Z + penalty * best)
-    long = Z.astype(np.longdouble)
-    gradient = np.einsum("i,ij", mean(np.einsum("ij,j", long, best)) - y, long) + penalty * best
-    best -= np.linalg.solve(hessian, gradient.astype(np.float64))
+    """Correct digits of standardised coefficients. The optimum is ours after a Newton step in long double."""
+    best = coefficients(solver(model)(X, y))
+    Z, y = np.column_stack([np.ones(len(y)), X]), np.asarray(y)
+    penalty, long = np.append(0, np.full(Z.shape[1] - 1, LAM * (model == "ridge"))), Z.astype(np.longdouble)
+    mean = MEANS.get(model, np.asarray)(np.einsum("ij,j", long, best))
+    gradient = np.einsum("i,ij", mean - y, long) + penalty * best
     units = np.append(1, Z[:1000, 1:].std(axis=0))
-    return lambda found: (
-        -math.log10(np.abs((np.asarray(found) - best) * units).max() / np.abs(best * units).max() + 1e-16)
-    )
+    if model in MEANS:
+        Z *= np.sqrt(mean * (1 - mean) if model == "logistic" else mean).astype(np.float64)[:, None]
+    best -= np.linalg.solve(Z.T @ Z + np.diag(penalty), gradient.astype(np.float64))
+    return lambda found: -math.log10(abs((found - best) * units).max() / abs(best * units).max() + 1e-16)
 
 
-def best_time(call: Callable[[], Any]) -> float:
+def solver(model: str) -> Any:
+    return getattr(solvers, model).fit
+
+
+def coefficients(fit: Any) -> Any:
+    return np.append(fit.intercept, fit.coef)
+
+
+def best_time(call: Callable[[], Any], seconds: float) -> float:
+    """The fastest call in about this many seconds, and of at least two."""
     times: list[float] = []
-    while sum(times) < 0.1 or (len(times) < 5 and sum(times) < 1):
+    while sum(times) < seconds or len(times) < 2:
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
@@ -150,34 +147,34 @@ def attempt(
     return timing
 
 
-def race(model: str, X: Any, y: Any, digits: Any, entries: dict[str, float]) -> list[Timing]:
-    """The accurate peers, fastest first. `entries` has the tolerance at which each begins."""
+def race(model: str, X: Any, y: Any, entries: dict[str, float], seconds: float) -> tuple[list[Timing], Any]:
+    """The accurate peers, fastest first, and the scorer. `entries` has the tolerance at which each begins."""
     timings: list[Timing] = []
+    digits = scorer(model, X, y)
     for name, loosest in entries.items():
-        patience = 0.02 + 5 * min((timing.seconds for timing in timings), default=math.inf)
-        timing = attempt(name, PEERS[model][name], X, y, digits, loosest, patience)
+        peer = PEERS[model][name]
+        patience = 0.02 + 3 * min((timing.seconds for timing in timings), default=math.inf)
+        timing = attempt(name, peer, X, y, digits, loosest, patience)
         if timing and timing.digits >= ENOUGH_DIGITS:
             if timing.seconds < patience:
-                seconds = best_time(lambda timing=timing: PEERS[model][timing.name](X, y, timing.tolerance))  # type: ignore[misc]
-                timing = timing._replace(seconds=seconds)
+                timing = timing._replace(seconds=best_time(partial(peer, X, y, timing.tolerance), seconds))
             timings.append(timing)
-    return sorted(timings)
+    return sorted(timings), digits
 
 
 def measure(cell: Cell) -> str:
-    entries = dict.fromkeys(PEERS[cell.model], TOLERANCES[0])
+    entries, budget = dict.fromkeys(PEERS[cell.model], TOLERANCES[0]), 0.1
     if cell.rows * cell.width > HEAT_VALUES:
-        X, y = simulate(cell._replace(rows=HEAT_VALUES // cell.width))
-        heat = race(cell.model, X, y, scorer(cell.model, X, y), entries)
+        heat, _ = race(cell.model, *simulate(cell._replace(rows=HEAT_VALUES // cell.width)), entries, 0)
         entries = {
             timing.name: TOLERANCES[max(TOLERANCES.index(timing.tolerance) - 1, 0)]
             for timing in heat[:FINALISTS]
         }
+        budget = 0.3
     X, y = simulate(cell)
-    digits, fit = scorer(cell.model, X, y), importlib.import_module(f"solvers.{cell.model}").fit
-    peers = race(cell.model, X, y, digits, entries)
-    time.sleep(0.1)  # The peers' idle threads spin for a while.
-    seconds = best_time(lambda: fit(X, y))
+    fit, (peers, digits) = solver(cell.model), race(cell.model, X, y, entries, budget)
+    time.sleep(0.2)  # The peers' idle threads spin for a while.
+    seconds = best_time(lambda: fit(X, y), budget)
     tracemalloc.start()
     fitted = fit(X, y)
     memory = tracemalloc.get_traced_memory()[1] / 2**20
@@ -191,7 +188,7 @@ def measure(cell: Cell) -> str:
     )
     ours = [
         f"{seconds * 1e3:.3g}",
-        f"{digits(np.append(fitted.intercept, fitted.coef)):.0f}",
+        f"{digits(coefficients(fitted)):.0f}",
         f"{memory:.1f}",
     ]
     return "| " + " | ".join([*cell.words(), *ours, *[*ratios, "", ""][:2], verdict]) + " |"
@@ -207,8 +204,7 @@ def nist(folder: Path) -> Iterator[str]:
         X = np.column_stack(
             columns if len(columns) > 1 else [columns[0] ** k for k in range(1, len(certified))]
         )
-        fit = linear.fit(X, y)
-        found = [[fit.intercept, *fit.coef], *(PEERS["linear"][name](X, y, 1e-6) for name in peers)]
+        found = [coefficients(solver("linear")(X, y)), *(PEERS["linear"][name](X, y, 1e-6) for name in peers)]
         errors = np.clip(np.abs(found / certified - 1).max(axis=1), 1e-15, 1)
         yield "| " + " | ".join([path.stem, *(f"{abs(digits):.1f}" for digits in np.log10(errors))]) + " |"
 

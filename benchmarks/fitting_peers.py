@@ -23,6 +23,11 @@ MOST_ITERATIONS = 200
 _FRAMES: dict[int, tuple[Any, polars.DataFrame]] = {}
 
 
+def _most_iterations(solver: str) -> int:
+    """An epoch of SAG costs several of another solver's iterations, so it is out of the race sooner."""
+    return 30 if solver.startswith("sag") else MOST_ITERATIONS
+
+
 def _with_ones(X: Any) -> Any:
     return np.column_stack([np.ones(len(X)), X])
 
@@ -92,7 +97,7 @@ def _squares(lam: float) -> dict[str, Peer]:
         "polars-ds lin_reg": _expression(polars_ds.lin_reg, l2_reg=lam),
         **{
             f"sklearn Ridge {solver}": _estimator(
-                linear_model.Ridge, alpha=lam, solver=solver, max_iter=MOST_ITERATIONS
+                linear_model.Ridge, alpha=lam, solver=solver, max_iter=_most_iterations(solver)
             )
             for solver in ("cholesky", "svd", "lsqr", "sparse_cg", "sag", "saga")
         },
@@ -146,7 +151,7 @@ PEERS: dict[str, dict[str, Peer]] = {
                 linear_model.LogisticRegression,
                 C=1e12 if solver == "liblinear" else np.inf,
                 solver=solver,
-                max_iter=MOST_ITERATIONS,
+                max_iter=_most_iterations(solver),
             )
             for solver in ("lbfgs", "newton-cholesky", "newton-cg", "liblinear", "sag", "saga")
         },
@@ -155,7 +160,7 @@ PEERS: dict[str, dict[str, Peer]] = {
         **_likelihood("poisson", sm.Poisson, sm.families.Poisson(), np.exp, np.exp),
         **{
             f"sklearn {solver}": _estimator(
-                linear_model.PoissonRegressor, alpha=0, solver=solver, max_iter=MOST_ITERATIONS
+                linear_model.PoissonRegressor, alpha=0, solver=solver, max_iter=_most_iterations(solver)
             )
             for solver in ("lbfgs", "newton-cholesky")
         },
