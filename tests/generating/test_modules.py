@@ -132,7 +132,7 @@ def test_a_gradient_that_is_not_proved_is_refused():
 
 
 def test_a_rewrite_that_is_not_proved_is_refused(monkeypatch):
-    monkeypatch.setattr(formulas, "avoid_cancellation", lambda expr: expr + sympy.Rational(1, 10**30))
+    monkeypatch.setattr(formulas, "avoid_overflow", lambda expr: expr + sympy.Rational(1, 10**30))
     with pytest.raises(DerivationsError, match="the safe form of the loss is not proved"):
         derivations.derive(models.LINEAR.loss).lambdify()
 

@@ -108,6 +108,13 @@ CASES = {
         (X, Y),
         lambda w: np.sum((Y - X @ w) ** 2),
     ),
+    "weights from zero": Case(
+        r"$$L = \sum_{i=1}^n (y_i - \sum_{j=0}^p w_j x_{ij})^2 + \lambda \sum_{j=1}^p w_j^2$$",
+        "w",
+        (X, Y),
+        lambda w: np.sum((Y - X @ w) ** 2) + 9 * w[1:] @ w[1:],
+        settings={"lam": 9},
+    ),
     "Poisson with exposure": Case(
         ROWS + r"$$L = \sum_{i=1}^n \left( t_i e^{\mathbf{x}_i^\top \mathbf{w}}"
         r" - y_i \log(t_i e^{\mathbf{x}_i^\top \mathbf{w}}) + \log y_i! \right)$$",
@@ -144,6 +151,13 @@ CASES = {
         (X, Y, OMEGA),
         lambda w: (Y - X @ w) @ np.linalg.inv(OMEGA) @ (Y - X @ w),
         by_rows=False,
+    ),
+    "a prior and a metric": Case(
+        SHAPES + r"Let $m \in \mathbb{R}^p$ and $\Gamma \in \mathbb{R}^{k \times p}$."
+        r"$$L = \frac{1}{n} \|Xw - y\|^2 + \|\Gamma (w - m)\|^2$$",
+        "w",
+        (X, Y, X[:2], C[:M]),
+        lambda w: np.mean((Y - X @ w) ** 2) + np.sum((X[:2] @ (w - C[:M])) ** 2),
     ),
     "smoothing": Case(
         r"Let $u \in \mathbb{R}^n$."

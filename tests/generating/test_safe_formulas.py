@@ -30,6 +30,7 @@ LARGE, SMALL = (-800, -40, 0.3, 40, 800), (-1e-12, 1e-12, 0.3)
         (log(1 + t**2), SMALL),
         (exp(t) - 1, SMALL),
         (3 * sqrt(4 + t**2) - 6, SMALL),
+        (tanh(sqrt(1 + t**2) - 1), SMALL),
         (log(t**2), (-2, 2)),
     ],
     ids=str,

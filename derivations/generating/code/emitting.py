@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from itertools import combinations
-from typing import NamedTuple
 
 import sympy
 from sympy import Mul
 
+from derivations.generating.code.broadcasting import Axes, Code, combined, contracted, multiplied, reduced
 from derivations.generating.code.functions import NUMPY
 from derivations.generating.code.indexed import (
     Determinant,
@@ -23,45 +22,7 @@ from derivations.generating.code.indexed import (
 )
 from derivations.generating.code.vocabulary import Vocabulary
 
-Axes = tuple[Index, ...]
 _CONSTANTS = {sympy.pi: "np.pi", sympy.E: "np.e"}
-
-
-class Code(NamedTuple):
-    """Python for an array, in brackets wherever they might be needed; `sharing` drops the idle ones."""
-
-    text: str
-    axes: Axes = ()
-
-    def along(self, axes: Axes) -> str:
-        """Transposed and padded so that it broadcasts against an array with these axes."""
-        order = [self.axes.index(axis) for axis in axes if axis in self.axes]
-        text = self.text
-        if order != sorted(order):
-            text += ".T" if order == [1, 0] else f".transpose({', '.join(map(str, order))})"
-        subscripts = ", ".join(":" if axis in self.axes else "None" for axis in axes).lstrip("None, ")
-        return f"{text}[{subscripts}]" if "None" in subscripts else text
-
-
-def _combined(template: str, *parts: Code) -> Code:
-    widest_first = sorted(parts, key=lambda part: -len(part.axes))
-    axes = tuple(dict.fromkeys(axis for part in widest_first for axis in part.axes))
-    return Code(f"({template.format(*(part.along(axes) for part in parts))})", axes)
-
-
-def _order(part: Code) -> tuple[int, bool, bool, str]:
-    """Scalars first, so that they meet before any array does; then numbers, names and the rest."""
-    text = part.text.strip("()")
-    return len(part.axes), not text.isdigit(), not text.isidentifier(), text
-
-
-def _multiplied(parts: Sequence[Code], sign: str = "") -> Code:
-    """Vectors meet each other before they are spread over a matrix."""
-    parts = sorted(parts, key=_order) or [Code("1")]
-    narrow = [part for part in parts if len(part.axes) < len(parts[-1].axes)]
-    if len(narrow) > 1 and narrow[-1].axes:
-        return _multiplied([_multiplied(narrow, sign), *parts[len(narrow) :]])
-    return _combined(sign + " * ".join(["{}"] * len(parts)), *parts)
 
 
 class Emitter:
@@ -106,13 +67,13 @@ class Emitter:
         if isinstance(expr, sympy.log) and isinstance(expr.args[0], Determinant):
             return Code(f"engine.log_determinant({self._matrix(expr.args[0])})")
         if expr.func in NUMPY:
-            return _combined(NUMPY[expr.func], *map(self.code, expr.args))
+            return combined(NUMPY[expr.func], *map(self.code, expr.args))
         return self._whole_array_function(expr)
 
     def _whole_array_function(self, expr: Expr) -> Code:
         if isinstance(expr, LogSumExp):
             body, index = expr.opened()
-            return _reduced("special.logsumexp", self.code(body), index)
+            return reduced("special.logsumexp", self.code(body), index)
         if isinstance(expr, Determinant):
             return Code(f"np.linalg.det({self._matrix(expr)})")
         if isinstance(expr, InverseEntry):
@@ -153,50 +114,55 @@ class Emitter:
             key=lambda pair: (pair[1].text.startswith("(np.log1p"), pair[0], pair[1].text.lstrip("("))
         )
         template = "".join(" - {}" if negative else " + {}" for negative, _ in signed).lstrip(" +")
-        return _combined(template, *(part for _, part in signed))
+        return combined(template, *(part for _, part in signed))
 
     def _is_reversed(self, expr: Expr) -> bool:
         """Whether this is b - a where a - b was met first. To keep to one of them lets it be shared."""
         return bool(expr.is_Add and expr not in self._done and -expr in self._done)
 
+    def _without_number(self, factor: Expr) -> tuple[Expr, Expr]:
+        """A number, and the rest of the factor in the form that is most likely to be shared."""
+        base, exponent = factor.as_base_exp()
+        if base.is_Add and exponent.is_Integer:
+            content, bracket = without_content(base)
+            sign = -1 if self._is_reversed(bracket) else 1
+            return (content * sign) ** exponent, (sign * bracket) ** exponent
+        if isinstance(factor, Total) and self._is_reversed(factor.opened()[0]):
+            return -1, Total(-factor.args[0], factor.args[1])
+        return 1, factor
+
     def _product(self, number: Expr, factors: list[Expr]) -> Code:
-        for position, factor in enumerate(factors):
-            base, exponent = factor.as_base_exp()
-            if base.is_Add and exponent.is_Integer:
-                content, bracket = without_content(base)
-                sign = -1 if self._is_reversed(bracket) else 1
-                number, factors[position] = (
-                    number * (content * sign) ** exponent,
-                    (sign * bracket) ** exponent,
-                )
-            elif isinstance(factor, Total) and self._is_reversed(factor.opened()[0]):
-                number, factors[position] = -number, Total(-factor.args[0], factor.args[1])
-        factors += [abs(part) for part in (sympy.Integer(number.p), sympy.S.One / number.q) if abs(part) != 1]
+        numbers, bare = zip(*map(self._without_number, factors), strict=True)
+        number = Mul(number, *numbers)
+        factors = [
+            *bare,
+            *(part for part in (sympy.Integer(abs(number.p)), sympy.S.One / number.q) if part != 1),
+        ]
         means = []
         for whole in [part for part in factors if isinstance(part, Total) and not part.args[0].is_Mul]:
             body, index = whole.opened()
             if index.size.is_Symbol and 1 / index.size in factors:
-                factors = [part for part in factors if part not in (whole, 1 / index.size)]
-                means.append(_reduced("np.mean", self.code(body), index))
+                factors.remove(whole)
+                factors.remove(1 / index.size)
+                means.append(reduced("np.mean", self.code(body), index))
         above = [*means, *(self.code(part) for part in factors if not _divides(part))]
         below = [self.code(1 / part) for part in factors if _divides(part)]
-        product = _multiplied(above, "-" * bool(number < 0))
-        return _combined("{} / {}", product, _multiplied(below)) if below else product
+        product = multiplied(above, "-" * bool(number < 0))
+        return combined("{} / {}", product, multiplied(below)) if below else product
 
     def _power(self, base: Expr, exponent: Expr) -> Code:
         # A general power is ten times slower than a root.
         roots = {sympy.S.Half: "np.sqrt({0})", sympy.Rational(3, 2): "{0} * np.sqrt({0})"}
         if exponent in roots:
-            return _combined(roots[exponent], self.code(base))
+            return combined(roots[exponent], self.code(base))
         base = -base if exponent.is_even and self._is_reversed(base) else base
-        return _combined("{} ** {}", self.code(base), self.code(exponent))
+        return combined("{} ** {}", self.code(base), self.code(exponent))
 
     def _delta(self, left: Expr, right: Expr) -> Code:
         if isinstance(left, Index) and isinstance(right, Index) and left.size == right.size:
             return Code(f"np.eye({left.size})", (left, right))
-        return _combined(
-            "np.where({} == {}, 1.0, 0.0)", *sorted(map(self.code, (left, right)), key=_order)[::-1]
-        )
+        sides = sorted((left, right), key=lambda side: bool(side.is_Integer))
+        return combined("np.where({} == {}, 1.0, 0.0)", *map(self.code, sides))
 
     def _taken(
         self, text: str, subscripts: Sequence[Expr], first: Sequence[int], shape: Sequence[Expr]
@@ -209,7 +175,7 @@ class Emitter:
             if index is None:
                 slices.append(str(position))
             elif index in axes or free_indices(start := position - index + 1):
-                return _combined(f"{text}[{', '.join(['{}'] * len(positions))}]", *map(self.code, positions))
+                return combined(f"{text}[{', '.join(['{}'] * len(positions))}]", *map(self.code, positions))
             else:
                 axes.append(index)
                 slices.append(f"{start or ''}:{'' if start + index.size == length else start + index.size}")
@@ -223,19 +189,10 @@ class Emitter:
                 solved := self._solved(inverse, self.code(other), index)
             ):
                 return solved
-        parts = sorted(
-            map(self.code, sorted(halves, key=self.vocabulary.varies)), key=lambda part: -len(part.axes)
-        )
-        if len({axis.size for part in parts for axis in part.axes if axis != index}) == 1:
-            parts.sort(key=lambda part: (-len(part.axes), min(axis.number for axis in part.axes)))
-        if len(parts) == 1 or set(parts[0].axes) & set(parts[1].axes) != {index}:
-            return _reduced("np.sum", self.code(body), index)
-        left, right = parts[::-1] if parts[1].axes[1:] == (index,) != parts[0].axes[1:] else parts
-        before, after = (tuple(axis for axis in part.axes if axis != index) for part in (left, right))
-        if len(before) > 1 or len(after) > 1:
-            summed = left.axes.index(index), right.axes.index(index)
-            return Code(f"np.tensordot({left.text}, {right.text}, {summed})", before + after)
-        return Code(f"({left.along((*before, index))} @ {right.along((index, *after))})", before + after)
+        parts = [self.code(half) for half in sorted(halves, key=self.vocabulary.varies)]
+        if len(parts) == 2 and set(parts[0].axes) & set(parts[1].axes) == {index}:
+            return contracted(parts[0], parts[1], index)
+        return reduced("np.sum", self.code(body), index)
 
     def _solved(self, inverse: Expr, other: Code, index: Index) -> Code | None:
         """A⁻¹b, or bᵀA⁻¹, by solving."""
@@ -263,21 +220,9 @@ def _in_two(factors: Sequence[Expr]) -> list[Expr]:
     while len(parts) > 2:
         pair = min(combinations(parts, 2), key=weight)
         parts = [part for part in parts if part not in pair] + [Mul(*pair)]
-    divisors = [part for part in parts if _divides(part)]
-    return (
-        [Mul(*parts)] if any(free_indices(part) == free_indices(Mul(*parts)) for part in divisors) else parts
-    )
-
-
-def _reduced(function: str, summand: Code, index: Index) -> Code:
-    rest = tuple(axis for axis in summand.axes if axis != index)
-    if (
-        not rest
-        and (inner := re.fullmatch(r"np\.sum\((.*), axis=\d\)", summand.text))
-        and function == "np.sum"
-    ):
-        return Code(f"np.sum({inner[1]})")
-    return Code(f"{function}({summand.text}{f', axis={summand.axes.index(index)}' if rest else ''})", rest)
+    # a @ (1 / b) would be slower than sum(a / b), and less plain.
+    whole = Mul(*parts)
+    return [whole] if any(_divides(p) and free_indices(p) == free_indices(whole) for p in parts) else parts
 
 
 def _is_negative(term: Expr) -> bool:

@@ -118,11 +118,11 @@ class Formulas:
         rate = tidy(slope.diff(response))
         if rate == 0 or rate.has(response):
             return None
-        mean = avoid_cancellation(tidy(avoid_overflow(-tidy(slope.xreplace({response: 0})) / rate)))
+        mean = tidy(avoid_overflow(-tidy(slope.xreplace({response: 0})) / rate))
         if mean == SCORE or mean.free_symbols != {SCORE}:
             return None
         self.prover.require("the predicted mean", as_term(0), slope.xreplace({response: mean}))
-        return self._quick(mean)
+        return self._quick(self._sharpened(mean))
 
     @cached_property
     def squares(self) -> Squares | None:
@@ -164,9 +164,14 @@ class Formulas:
         )
 
     def _finished(self, what: str, wanted: Term, formula: Formula) -> Formula:
-        safe = avoid_cancellation(formula.entry)
-        self.prover.require(what, wanted, safe, *formula.axes)
-        return Formula(spell_out(safe, self.prover, (log_cosh,)), formula.axes)
+        self.prover.require(what, wanted, formula.entry, *formula.axes)
+        return Formula(self._sharpened(formula.entry), formula.axes)
+
+    def _sharpened(self, expr: Expr) -> Expr:
+        def require(before: Expr, after: Expr) -> None:
+            self.prover.require("a form that does not cancel", self.prover.term(before), after)
+
+        return spell_out(avoid_cancellation(expr, require), self.prover, (log_cosh,))
 
     def _quick(self, expr: Expr) -> Expr:
         return spell_out(expr, self.prover, (sigmoid, softplus))

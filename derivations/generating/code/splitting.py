@@ -53,7 +53,7 @@ def as_row_sum(loss: Expr, vocabulary: Vocabulary) -> RowSum | None:
         if len(weights.shape) > 1 or weights.domain or (intercept and (intercept.shape or intercept.domain)):
             continue
         for design in vocabulary.data:
-            fits = design.shape and (design.shape[1:], design.first[1:]) == (weights.shape, weights.first)
+            fits = design.shape and design.shape[1:] == weights.shape
             if fits and (found := _split(loss, vocabulary, design, weights, intercept)):
                 return found
     return None
@@ -130,8 +130,10 @@ def _rows_outermost(expr: Expr, rows: Expr) -> Expr:
 
 def as_squares(loss: Expr, vocabulary: Vocabulary) -> Squares | None:
     varying = [term for term in _terms(loss) if vocabulary.varies(term)]
+    if len(varying) != 1:
+        return None
     scale, whole = varying[0].as_independent(*(p.symbol for p in vocabulary.parameters), as_Add=False)
-    if len(varying) > 1 or not isinstance(whole, Total) or not is_positive(scale, or_zero=True):
+    if not isinstance(whole, Total) or not is_positive(scale, or_zero=True):
         return None
     body, row = whole.opened()
     roots = []

@@ -30,9 +30,19 @@ def avoid_overflow(expr: Expr) -> Expr:
     return rewrite(expr, _on_whole_domain(_without_overflow))
 
 
-def avoid_cancellation(expr: Expr) -> Expr:
-    """Bring in log1p, expm1 and conjugates. This comes last, since it would clutter a derivative."""
-    return rewrite(expr, _on_whole_domain(_without_cancellation))
+def avoid_cancellation(expr: Expr, require: Callable[[Expr, Expr], None]) -> Expr:
+    """Bring in log1p, expm1 and conjugates. This comes last, since it would clutter a derivative.
+
+    `require` is given each part and its replacement: deep in a formula, the prover would miss a conjugate.
+    """
+    rule = _on_whole_domain(_without_cancellation)
+
+    def proved(before: Expr) -> Expr:
+        if (after := rule(before)) != before:
+            require(before, after)
+        return after
+
+    return rewrite(expr, proved)
 
 
 def _on_whole_domain(rule: Callable[[Expr], Expr]) -> Callable[[Expr], Expr]:
