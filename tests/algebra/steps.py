@@ -91,6 +91,39 @@ score = T(row_i) * w
 design = t.Block(((ones, x),))
 long_x, long_w = (t.Variable(name, (), (M.plus(1),)) for name in "xw")
 
+K = Affine.of("K")
+k_in_classes = Range("k", ONE, K)
+W, Y, S, P = (
+    t.Variable(name, (), axes) for name, axes in zip("WYSP", [(K, M), (N, K), (M, M), (N, N)], strict=True)
+)
+mu, u, lam, row_k = (
+    t.Variable("μ", (), (M,)),
+    t.Variable("u", (), (K,)),
+    t.Variable("λ"),
+    t.Variable("X", (k,), (M,)),
+)
+times = partial(t.call, "multiply")
+
+
+def share(row, label):
+    def weight(index):
+        return exp(T(t.Variable("W", (Affine.of(index),), (M,))) * t.Variable("X", (Affine.of(row),), (M,)))
+
+    return weight(label) / over("l", 1, K, weight("l"))
+
+
+def component(index):
+    variance = at("s", index) ** 2
+    return at("q", index) * exp(-((x_i - at("m", index)) ** 2) / (2 * variance)) / sqrt(2 * pi * variance)
+
+
+softmax_loss = -total(over("j", 1, K, at("Y", i, j) * log(share(i, j))))
+responsibility = component(k) / over("j", 1, K, component(j))
+mean_row, standardised = total(row_i) / n, (x - mean_x * ones) / sqrt(s_xx / n + c)
+gain, precision = S * T(X) * inv(X * S * T(X) + P), T(X) * P * X + S
+posterior, beta = inv(precision) * (T(X) * P * y + S * mu), inv(gram) * T(X) * y
+leverage, hidden = T(row_k) * inv(gram) * row_k, tanh(W * w)
+
 TRUE = {
     "rational": [
         ((a + b) ** 3, a**3 + 3 * a * b * (a + b) + b**3),
@@ -307,6 +340,168 @@ TRUE = {
         (total(y_i * log(partition)), log(partition), equal(total(y_i), 1)),
         (t.Entry(gram * w, k), t.Entry(T(X) * y, k), equal(gram * w, T(X) * y), k_in_m),
     ],
+    "textbooks": [
+        (
+            D(softmax_loss, t.Variable("W", (k,), (M,))),
+            total((share("i", "k") - at("Y", "i", "k")) * row_i),
+            k_in_classes,
+            Condition(Property.SUMS_TO_ONE, t.Variable("Y", (i,), (K,)), ("i",)),
+            Range("i", ONE, N),
+        ),
+        (total(over("j", 1, K, share("i", "j"))), n),
+        (over("j", 1, K, total(share("i", "j"))), n),
+        (
+            D(total(log(over("j", 1, K, component("j")))), at("m", "k")),
+            total(responsibility * (x_i - at("m", "k")) / at("s", "k") ** 2),
+            k_in_classes,
+        ),
+        (
+            at("m", "k"),
+            total(responsibility * x_i) / total(responsibility),
+            equal(total(responsibility * (x_i - at("m", "k")) / at("s", "k") ** 2), 0),
+            k_in_classes,
+        ),
+        (T(X) * (I_N - ones * T(ones) / n) * X, total((row_i - mean_row) * T(row_i - mean_row))),
+        (
+            D(T(y) * standardised, x),
+            (y - mean_y * ones - standardised * (T(y) * standardised) / n) / sqrt(s_xx / n + c),
+        ),
+        ((I_M - gain * X) * S, inv(inv(S) + T(X) * inv(P) * X)),
+        (gain, inv(inv(S) + T(X) * inv(P) * X) * T(X) * inv(P)),
+        (
+            (I_M - gain * X) * S * T(I_M - gain * X) + gain * P * T(gain),
+            (I_M - gain * X) * S,
+            symmetric(S),
+            symmetric(P),
+        ),
+        (
+            T(y - X * w) * P * (y - X * w) + T(w - mu) * S * (w - mu),
+            T(w - posterior) * precision * (w - posterior)
+            + T(y) * P * y
+            + T(mu) * S * mu
+            - T(posterior) * precision * posterior,
+            symmetric(S),
+            symmetric(P),
+        ),
+        (
+            T(y) * inv(P + X * S * T(X)) * y,
+            T(y) * inv(P) * y - T(y) * inv(P) * X * inv(inv(S) + T(X) * inv(P) * X) * T(X) * inv(P) * y,
+        ),
+        (
+            inv(gram - row_k * T(row_k)) * (T(X) * y - row_k * at("y", "k")),
+            beta - inv(gram) * row_k * (at("y", "k") - T(row_k) * beta) / (1 - leverage),
+            k_in_n,
+        ),
+        (det(A + w * T(v)), det(A) * (1 + T(v) * inv(A) * w)),
+        (det(I_M + T(X) * X), det(I_N + X * T(X))),
+        (det(A * B + A), det(A) * det(B + I_M)),
+        (det(inv(A) * B * A), det(B)),
+        (D(t.Norm(Y - X * T(W)) ** 2, W), -2 * T(Y - X * T(W)) * X),
+        (D(T(u) * hidden, W), times(u, t.Filled(one, K) - hidden**2) * T(w)),
+        (
+            D(T(w) * A * w / (T(w) * w), w),
+            2 * (A * w - T(w) * A * w / (T(w) * w) * w) / (T(w) * w),
+            symmetric(A),
+        ),
+        (T(w) * A * w, lam, equal(A * w, lam * w), equal(T(w) * w, 1)),
+        (inv(A) * w, w / lam, equal(A * w, lam * w)),
+        (T(v) * w, 0, equal(A * w, a * w), equal(A * v, b * v), symmetric(A), non_zero(a - b)),
+        (
+            S * S,
+            A * t.Diagonal(w**2) * T(A),
+            equal(S, A * t.Diagonal(w) * T(A)),
+            Condition(Property.ORTHOGONAL, A),
+        ),
+        (
+            inv(A * t.Diagonal(w) * T(A) + lam * I_M),
+            A * inv(t.Diagonal(w) + lam * I_M) * T(A),
+            Condition(Property.ORTHOGONAL, A),
+        ),
+        (
+            det(A * t.Diagonal(w) * T(A)),
+            t.Product("j", ONE, M, at("w", "j")),
+            Condition(Property.ORTHOGONAL, A),
+        ),
+        (D(w / t.Norm(w), w), (I_M - w * T(w) / t.Norm(w) ** 2) / t.Norm(w)),
+        (x, y / total(y_i), equal(t.call("divide", y, x), lam * ones), equal(total(x_i), 1)),
+        (lam, total(y_i), equal(y, lam * x), equal(total(x_i), 1)),
+        (over("i", 1, N.plus(1), x_i) / (n + 1), mean_x + (at("x", N.plus(1)) - mean_x) / (n + 1)),
+        (
+            over("i", 1, N.plus(1), (x_i - over("j", 1, N.plus(1), x_j) / (n + 1)) ** 2),
+            s_xx + n / (n + 1) * (at("x", N.plus(1)) - mean_x) ** 2,
+        ),
+        (total(count(i) * a ** count(i)), a * (1 - (n + 1) * a**n + n * a ** (n + 1)) / (1 - a) ** 2),
+        (count(k) * t.call("binomial", n, count(k)), n * t.call("binomial", n - 1, count(k) - 1), k_in_n),
+        (largest(largest(a, b), c), largest(a, largest(b, c))),
+        (total(t.call("relu", x_i)) - total(t.call("relu", -x_i)), total(x_i)),
+        (log(t.call("cosh", a)), absolute(a) + log(1 + exp(-2 * absolute(a))) - log(t.as_term(2))),
+        (p * a**2 + b * a + c, 0, equal(a, (-b + sqrt(b**2 - 4 * p * c)) / (2 * p))),
+        (
+            log(product(t.Product("j", ONE, K, at("Q", "i", "j") ** at("Y", "i", "j")))),
+            total(over("j", 1, K, at("Y", "i", "j") * log(at("Q", "i", "j")))),
+        ),
+        (
+            product(exp(-T(row_i - mu) * inv(S) * (row_i - mu) / 2) / sqrt((2 * pi) ** m * det(S))),
+            exp(-total(T(row_i - mu) * inv(S) * (row_i - mu)) / 2) / sqrt((2 * pi) ** (m * n) * det(S) ** n),
+        ),
+        (
+            sqrt(det(a * P) / (2 * pi) ** n) * sqrt(det(a * S) / (2 * pi) ** m),
+            sqrt(a ** (n + m) / (2 * pi) ** (n + m) * det(P) * det(S)),
+            positive(a),
+        ),
+        (
+            log(sqrt(1 / ((2 * pi) ** n * det(a**2 * P)))),
+            -n / 2 * log(2 * pi) - n / 2 * log(a**2) - log(det(P)) / 2,
+        ),
+        (
+            S,
+            total((row_i - mu) * T(row_i - mu)) / n,
+            equal(D(-n / 2 * log(det(S)) - total(T(row_i - mu) * inv(S) * (row_i - mu)) / 2, S), 0),
+        ),
+        (
+            T(W),
+            inv(T(X) * P * X) * T(X) * P * Y,
+            equal(
+                T(X) * P * Y * inv(t.Variable("G", (), (K, K)))
+                - T(X) * P * X * T(W) * inv(t.Variable("G", (), (K, K))),
+                0,
+            ),
+        ),
+        (
+            inv(t.Block(((A, U), (X, C)))),
+            t.Block(
+                (
+                    (inv(A - U * inv(C) * X), -inv(A - U * inv(C) * X) * U * inv(C)),
+                    (
+                        -inv(C) * X * inv(A - U * inv(C) * X),
+                        inv(C) + inv(C) * X * inv(A - U * inv(C) * X) * U * inv(C),
+                    ),
+                )
+            ),
+        ),
+        (total(over("j", 1, N, (1 - t.Delta(i, j)) * x_i * x_j)), total(x_i) ** 2 - total(x_i**2)),
+        (
+            w,
+            inv(A) * v - inv(A) * mu * (T(mu) * inv(A) * v - c) / (T(mu) * inv(A) * mu),
+            equal(A * w, v - lam * mu),
+            equal(T(mu) * w, c),
+        ),
+        (sqrt(1 - sin(a) ** 2), absolute(cos(a))),
+        (
+            t.Norm(y - mean_y * ones) ** 2,
+            t.Norm(hat * y - mean_y * ones) ** 2 + t.Norm(y - hat * y) ** 2,
+            equal(hat * ones, ones),
+        ),
+        (log(total(sigmoid(x_i))), log(n - total(sigmoid(-x_i)))),
+        (product(a), a**n),
+        (over("i", 1, N.times(2), x_i), total(at("x", i.times(2)) + at("x", i.times(2).plus(-1)))),
+        (x, y, equal(exp(x), exp(y))),
+        (product(at("x", i.plus(1)) / x_i), at("x", N.plus(1)) / at("x", 1)),
+        (product((count(i) + 1) / count(i)), n + 1),
+        (log(a + sqrt(a**2 + 1)), -log(sqrt(a**2 + 1) - a)),
+        (sqrt(3 + 2 * sqrt(t.as_term(2))), 1 + sqrt(t.as_term(2))),
+        (a, mean_y, equal(D(log(product(a**y_i * exp(-a) / factorial(y_i))), a), 0)),
+    ],
 }
 
 FALSE = {
@@ -327,6 +522,9 @@ FALSE = {
         (absolute(a), a, positive(a - b)),
         (total(absolute(x_i)), absolute(total(x_i))),
         (sqrt(1 - sin(a) ** 2), cos(a)),
+        (sqrt(3 - 2 * sqrt(t.as_term(2))), 1 - sqrt(t.as_term(2))),
+        (product(absolute(x_i)), product(x_i)),
+        (sign((n - 1) ** n), one),
     ],
     "ranges": [
         (over("i", 1, N.plus(-1), x_i), over("i", 2, N, x_i)),
@@ -358,6 +556,7 @@ FALSE = {
         (hat, I_N),
         (det(a * A), a * det(A)),
         (det(gram), det(X * T(X))),
+        (det(a * I_M + gram), det(a * I_N + X * T(X))),
         (D(inv(A + a * B), a), -inv(A + a * B) * inv(A + a * B) * B),
         (D(T(w) * A * w, A), 2 * w * T(w) - t.Diagonal(w**2), symmetric(A)),
         (X * T(X), I_N, Condition(Property.ORTHOGONAL, X)),

@@ -5,7 +5,7 @@ import pytest
 from derivations.algebra import terms as t
 from derivations.algebra.affine import Affine
 from derivations.algebra.claims import Condition, Property, Range
-from derivations.algebra.proving import Proof, prove, prove_by_cancelling
+from derivations.algebra.proving import Proof, prove, prove_by_cancelling, taken_as_defined
 from derivations.errors import OverBudgetError
 from tests.algebra.steps import (
     FALSE,
@@ -106,6 +106,15 @@ def test_cancelling_a_factor_names_the_conditions_it_needs():
     assert prove_by_cancelling(claim(a, 1, equal(a * (a - 1), 0))).needs == (non_zero(a),)
     assert prove_by_cancelling(claim(a, 2, equal(a * (a - 1), 0))) is None
     assert prove_by_cancelling(claim(a, b, equal(2 * a, 2 * b))).needs == ()
+
+
+def test_what_is_taken_as_defined_needs_no_proof():
+    assert taken_as_defined(claim(log(a) / b, c * sigmoid(a) / n)) == (positive(a), non_zero(b))
+
+
+def test_a_quick_proof_uses_no_equation():
+    assert prove(claim(a + b, b + a), quick=True)
+    assert prove(claim(a, b, equal(a, b)), quick=True) is None
 
 
 def tower(height):

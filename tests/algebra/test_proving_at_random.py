@@ -9,9 +9,11 @@ from fractions import Fraction
 from functools import partial
 from random import Random
 
+import pytest
+
 from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
-from derivations.algebra.claims import Claim, Equation, Range
+from derivations.algebra.claims import Claim, Condition, Equation, Property, Range
 from derivations.algebra.kernel import exponentials, indicators, matrices, quotients, special, sums, variables
 from derivations.algebra.kernel.domain import Ground, needs
 from derivations.algebra.kernel.integers import limits
@@ -168,9 +170,9 @@ def test_a_normal_form_has_the_value_of_its_term():
     assert compared > 0.7 * len(SEEDS)
 
 
-def mutated(random, term):
+def mutated(random, terms):
     """With one subterm, and the indices or limits written in it, changed."""
-    old = random.choice(list(subterms(term)))
+    old = random.choice(list(subterms(*terms)))
     shift = random.choice([-1, 1])
     changes = [
         lambda: -old,
@@ -178,7 +180,7 @@ def mutated(random, term):
         lambda: t.call("abs", old),
         lambda: t.Multiply(old.factors[::-1]) if isinstance(old, t.Multiply) else old**2,
         lambda: rebuild(old, lambda child: child, lambda value: value.plus(random.choice([0, shift]))),
-        lambda: random.choice([part for part in subterms(term) if part.shape == old.shape]),
+        lambda: random.choice([part for part in subterms(*terms) if part.shape == old.shape]),
     ]
     new = random.choice(changes)()
 
@@ -187,25 +189,39 @@ def mutated(random, term):
             return part
         return new if part == old else rebuild(part, replaced)
 
-    return replaced(term)
+    return [replaced(term) for term in terms]
 
 
-def test_no_mutant_of_a_true_claim_is_both_proved_and_refuted():
-    true = [claim(*row) for rows in TRUE.values() for row in rows]
+def near_a_true_claim(random):
+    """Changing both sides and the facts alike keeps many claims nearly true."""
+    step = claim(*random.choice([row for rows in TRUE.values() for row in rows]))
+    kept = [fact for fact in step.facts if random.random() < 0.9]
+    equations = [step.equation, *(fact for fact in kept if isinstance(fact, Equation))]
+    sides = mutated(random, [side for equation in equations for side in (equation.left, equation.right)])
+    equation, *posed = map(Equation, sides[::2], sides[1::2])
+    return Claim(equation, (*posed, *(fact for fact in kept if not isinstance(fact, Equation))))
+
+
+def near_a_random_term(random):
+    left = random.choice(
+        [scalar(random, 2), scalar(random, 3), array(random, 2, M, M), array(random, 2, N, ONE)]
+    )
+    parts = [part for part in subterms(left) if not free_integers(part) - {"N", "M", "k"}]
+    facts = [Condition(random.choice(list(Property)), random.choice([A, x, a])), Range("k", ONE, N)]
+    subject = random.choice(parts)
+    facts.append(Equation(subject, *mutated(random, [subject])))
+    return Claim(Equation(left, *mutated(random, [left])), tuple(random.sample(facts, 2)))
+
+
+@pytest.mark.parametrize("near", [near_a_true_claim, near_a_random_term])
+def test_no_mutant_is_both_proved_and_refuted(near):
     outcomes = set()
     for seed in SEEDS:
-        random = Random(seed)
-        step = random.choice(true)
-        facts = [fact for fact in step.facts if random.random() < 0.8]
         with suppress(t.ShapeError, OverBudgetError):
-            # Changing both sides alike keeps many claims nearly true.
-            sides = mutated(random, t.Add((step.equation.left, step.equation.right)))
-            if isinstance(sides, t.Add) and len(sides.terms) == 2:
-                proof = prove(Claim(Equation(*sides.terms), tuple(facts)))
-                outcomes.add(proof is None)
-                ranges = [fact for fact in facts if isinstance(fact, Range)]
-                assert not (proof and refuted(claim(*sides.terms, *proof.facts, *ranges))), (
-                    seed,
-                    plain(sides),
-                )
+            step = near(Random(seed))
+            proof = prove(step)
+            outcomes.add(proof is None)
+            # Only the facts that the proof names are kept, so one that it hides is found out too.
+            ranges = [fact for fact in step.facts if isinstance(fact, Range)]
+            assert not (proof and refuted(Claim(step.equation, (*proof.facts, *ranges)))), seed
     assert outcomes == {True, False}

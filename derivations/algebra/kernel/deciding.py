@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from derivations.algebra.affine import Affine
-from derivations.algebra.kernel.exponentials import Abs, Exp, Sign, exp
+from derivations.algebra.kernel.exponentials import Abs, Exp, Log, Sign, exp, log
 from derivations.algebra.kernel.indicators import Indicator, IsZero, indicators, switched
 from derivations.algebra.kernel.integers import coefficient, free_index, holds, is_bound, limits, solved
 from derivations.algebra.kernel.matrices import InverseEntry
 from derivations.algebra.kernel.polynomials import (
     IDEMPOTENT,
+    POSITIVE,
     UNIT,
     ZERO,
     Atom,
@@ -27,7 +28,7 @@ from derivations.algebra.kernel.quotients import Bracket, cancelled, numerator, 
 from derivations.algebra.kernel.relations import Relation, Solution
 from derivations.algebra.kernel.replacing import mapped, rewrite, substitute
 from derivations.algebra.kernel.searching import MOVES, combines, shortened
-from derivations.algebra.kernel.signs import Known, has_value, signs, suppose
+from derivations.algebra.kernel.signs import Known, has_value, of_product, signs, suppose
 from derivations.algebra.kernel.sums import Total, summed
 from derivations.algebra.kernel.variables import Element, Integer, integer
 from derivations.algebra.kernel.workspace import (
@@ -38,7 +39,7 @@ from derivations.algebra.kernel.workspace import (
     within_allowance,
 )
 
-_ZERO_CASE_WORK = 2000
+_ZERO_CASE_WORK, _INDUCTION_WORK = 2_000, 20_000
 _DEEPEST = 3
 """How often sums may be opened, or induction used, one within another."""
 
@@ -68,7 +69,11 @@ def vanishes(poly: Poly, means: Means) -> bool:
             if not any(map(is_bound, atom.free)) and (result := _by_cases(atom, cleared, means)) is not None:
                 return result
         deeper = replace(means, depth=means.depth - 1)
-        return means.depth > 0 and (_by_summands(cleared, deeper) or _by_induction([poly, cleared], deeper))
+        return means.depth > 0 and (
+            _by_summands(cleared, deeper)
+            or any(vanishes(other, deeper) for other in _equivalents(cleared))
+            or within_allowance(_INDUCTION_WORK, lambda: _by_induction([poly, cleared], deeper))
+        )
     except NoNormalFormError:
         return False
 
@@ -159,6 +164,22 @@ def _at_sign(inner: Poly, sign: int) -> Callable[[Atom, Rational], Poly | None]:
         return inner.times(sign) * (atom ** (exponent - 1) if exponent > 1 else UNIT)
 
     return rule
+
+
+def _equivalents(poly: Poly) -> Iterator[Poly]:
+    """With logarithms exponentiated, a root squared, or the logarithm taken of a product over an index."""
+    if all(isinstance(single(monomial).lone, Log) for monomial in poly.terms):
+        yield exp(poly) - UNIT
+    roots = [atom for atom in poly.atoms if isinstance(atom, Abs)]
+    products = [a for a in poly.atoms if isinstance(a, Exp) and Total in map(type, a.argument.atoms)]
+    for atom in [*roots[-1:], *products[-1:]]:
+        left = Poly({monomial: c for monomial, c in poly if atom in dict(monomial)})
+        right = left - poly
+        agreement = of_product([signs(left), signs(right)])
+        if isinstance(atom, Abs) and -1 not in agreement:
+            yield left * left - right * right
+        elif agreement == POSITIVE and len(left) == 1:
+            yield log(left) - log(right)
 
 
 def _by_summands(poly: Poly, means: Means) -> bool:

@@ -38,7 +38,7 @@ from derivations.algebra.kernel.quotients import (
 )
 from derivations.algebra.kernel.replacing import renamed_canonically, substitute
 from derivations.algebra.kernel.signs import non_zero, of_power, signs
-from derivations.algebra.kernel.sums import FEW, total, written_out
+from derivations.algebra.kernel.sums import FEW, shift_of, total, written_out
 from derivations.algebra.kernel.variables import integer, is_whole
 from derivations.algebra.kernel.workspace import NoNormalFormError, greatest, remembered, spend
 
@@ -275,6 +275,11 @@ def _product_of_power(index: str, base: Poly, exponent: Rational) -> Poly:
 
 def _opaque_product(index: str, body: Poly) -> Poly:
     """A factor may be zero, so ranges are matched by splitting factors off, never by adding them."""
+    if shift := shift_of(index, body):
+        lower, upper, old = shift
+        return product_over(
+            lower, upper, body.free - {index}, lambda new: substitute(body, {index: old(new)})
+        )
     lower, upper = limits(index)
     first = lower._replace(constant=greatest(("first", lower.coefficients), lower.constant))
     last = upper._replace(constant=-greatest(("last", upper.coefficients), -upper.constant))

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from math import comb
+from typing import NamedTuple
 
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.kernel.indicators import Indicator, IsZero, at_least_zero, between
@@ -162,34 +163,39 @@ def _narrowed(index: str, indicator: Indicator, body: Poly) -> Poly:
     return added(where * _over(*span, index, body) for where, span in cases if where)
 
 
-def _shifted(index: str, body: Poly) -> Poly | None:
-    """With the index shifted or reversed so that the first of its subscripts is the bare index."""
+class Shift(NamedTuple):
+    """A range, and what an old index is in terms of a new one that runs over it."""
+
+    lower: Affine
+    upper: Affine
+    old: Callable[[Affine], Affine]
+
+
+def shift_of(index: str, body: Poly) -> Shift | None:
+    """The shift or reversal after which the first subscript is the bare index, unless it is that already."""
     symbol, (lower, upper) = Affine.of(index), limits(index)
     familiar = {index, *lower.symbols, *upper.symbols}
-    candidates = [
-        (
-            not familiar.issuperset(value.symbols),
-            place,
-            value.coefficients != symbol.coefficients,
-            offset,
-            slope,
-        )
-        for place, value in body.uses
-        if abs(slope := coefficient(value, index)) == 1
-        for offset in [value.times(slope).minus(symbol)]
-    ]
-    offset, slope = min(candidates)[3:] if candidates else (Affine(), 1)
+    candidates = []
+    for place, value in body.uses:
+        if abs(slope := coefficient(value, index)) == 1:
+            rank = not familiar.issuperset(value.symbols), place, value.coefficients != symbol.coefficients
+            candidates.append((rank, value.times(slope).minus(symbol), slope))
+    offset, slope = min(candidates)[1:] if candidates else (Affine(), 1)
     rates = [atom.growth(index, exponent) for monomial in body.terms for atom, exponent in monomial]
     # A falling geometric series is counted backwards, which makes it a rising one.
     if not candidates and any(rates) and all(rate is not None and rate <= 0 for rate in rates):
         offset, slope = upper.times(-1), -1
     if slope == 1 and offset == Affine():
         return None
-    ends = [end.plus(offset).times(slope) for end in (lower, upper)][::slope]
-    taken = body.free - {index} | set(offset.symbols)
-    return sum_over(
-        ends[0], ends[1], taken, lambda v: substitute(body, {index: v.times(slope).minus(offset)})
-    )
+    first, last = [end.plus(offset).times(slope) for end in (lower, upper)][::slope]
+    return Shift(first, last, lambda new: new.times(slope).minus(offset))
+
+
+def _shifted(index: str, body: Poly) -> Poly | None:
+    if (shift := shift_of(index, body)) is None:
+        return None
+    lower, upper, old = shift
+    return sum_over(lower, upper, body.free - {index}, lambda new: substitute(body, {index: old(new)}))
 
 
 def _divided(index: str, body: Poly) -> Poly | None:
