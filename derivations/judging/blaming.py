@@ -10,17 +10,13 @@ from derivations.algebra.terms import Number, Term, Variable
 from derivations.algebra.walking import subterms
 from derivations.judging.conditions import missing_condition
 from derivations.judging.figures import is_closed
-from derivations.judging.fixing import find_fix
-from derivations.judging.refuting import constant_ratio
+from derivations.judging.mending import likely_fix
 from derivations.judging.weighing import Outcome, Scales, unchecked
-from derivations.meaning.choices import Choices
 from derivations.meaning.context import Doubt, Weight
-from derivations.meaning.definitions import Depth
-from derivations.meaning.phrases import Ref, Symbol, refs
+from derivations.meaning.phrases import Ref, Symbol
 from derivations.meaning.problems import undefined
-from derivations.meaning.readings import Reading, Relation
-from derivations.reading.syntax import Node
-from derivations.results import Fix, Kind, Step, Verdict
+from derivations.meaning.readings import Reading
+from derivations.results import Kind, Step
 
 _ABSORBING = frozenset({"const", "constant", "cst", "cte"})
 
@@ -51,12 +47,9 @@ def verdict(
         for ref in strangers
         if not (ref.symbol.is_plain and survey.occurs_before(ref.symbol, position))
     }
-    fix = _fix(scales, outcome, kept, strict=gravest is not None)
-    found = (
-        missing_condition(outcome.reading.claim)
-        if outcome.reading and outcome.step.kind is not Kind.WRONG_FIGURE
-        else None
-    )
+    fix = likely_fix(scales, outcome, kept, strict=gravest is not None)
+    is_figure = outcome.step.kind is Kind.WRONG_FIGURE
+    found = missing_condition(outcome.reading.claim) if outcome.reading and not is_figure else None
     if gravest and not fix:
         return _spared(gravest, found and found[1].condition)
     if found and found[0].property in mentioned:
@@ -132,47 +125,3 @@ def _doubts_about_symbols(reading: Reading | None, strangers: list[Ref]) -> Iter
 
 def _numbers(term: Term) -> set[object]:
     return {part.value for part in subterms(term) if isinstance(part, Number)}
-
-
-def _fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool) -> Fix | None:
-    """With `strict` the fix is the evidence of a slip, so it may not merely erase the difference."""
-    question, book = outcome.question, scales.scope.book
-    left, right = question.relation.left, question.relation.right
-    if right is None:
-        return None
-    taken = outcome.reading.taken if outcome.reading else frozenset()
-    # Where a solved form holds, many an edit would pass by accident.
-    is_figure = outcome.reading is not None and outcome.reading.depth == Depth.VALUE
-    deepest = Depth.VALUE if is_figure else Depth.SOLVED if question.premises else Depth.PLAIN
-    written = {ref.symbol for ref in refs(*filter(None, map(book.usual, (left, right))))}
-
-    def holds(new_left: Node, new_right: Node) -> Verdict | None:
-        sides = [
-            old if new is old.node else replace(old, node=new)
-            for old, new in ((left, new_left), (right, new_right))
-        ]
-        first, second = map(book.usual, sides)
-        if first is None or second is None:
-            return None
-        if strict and (first == second or not kept & written <= {ref.symbol for ref in refs(first, second)}):
-            return None
-        edited = replace(question, relation=Relation(*sides))
-        step = scales.under(edited, Choices(taken), False, deepest, thorough=False).step
-        if (
-            step
-            and question.premises
-            and scales.under(replace(edited, premises=()), Choices(taken), False, Depth.PLAIN, False).step
-        ):
-            return None  # An identity follows from anything, and solves nothing.
-        return step.verdict if step else None
-
-    ratio = constant_ratio(outcome.reading.claim) if outcome.reading else None
-    return find_fix(
-        right.formula,
-        left.node,
-        right.node,
-        holds,
-        ratio,
-        left.formula,
-        misshapen=outcome.step.kind is Kind.SHAPE_MISMATCH,
-    )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from derivations.judging import blaming
 from derivations.judging.systems import System, with_estimates
-from derivations.judging.weighing import Outcome, Scales, unchecked
+from derivations.judging.weighing import Outcome, Scales, settled, unchecked
 from derivations.meaning import prose, roles
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Depth
@@ -51,16 +51,15 @@ class Claims:
     def verdict(
         self, statement: Statement, link: int, outcome: Outcome, doubts: Sequence[Doubt] = ()
     ) -> Step:
-        if outcome.step:
-            return outcome.step
+        if not outcome.step and (step := self._resting_on_system(statement, outcome)) is not None:
+            return step
+        outcome = settled(outcome)
         if (
             statement.signs[link].text == "≈"
             and outcome.is_refuted
             and outcome.step.kind is not Kind.WRONG_FIGURE
         ):
             return unchecked(Kind.UNSUPPORTED, "an approximation is not checked")
-        if (step := self._resting_on_system(statement, outcome)) is not None:
-            return step
         scope = self.scales.scope
         inputs = frozenset(
             ref.symbol for ref in refs(*scope.phrases(statement.sides[1:link])) if ref.symbol.is_plain
@@ -78,7 +77,7 @@ class Claims:
         if not related:
             return None
         premises = tuple(thread.relation for thread in related)
-        return self.system.under(question.relation, question.position, premises).step or None
+        return self.system.under(question.relation, question.position, premises, explore=False).step or None
 
     def _doubts(self, statement: Statement, link: int) -> Iterator[Doubt]:
         if {link, link + 1} & {*statement.chain.repaired}:

@@ -46,7 +46,7 @@ class Solving:
                 return None
             frozen = frozenset(ref.symbol for ref in with_estimates(unknown)) if unknown else frozenset()
             question = Question(relation, statement.position, frozen=frozen)
-            if step := self.claims.scales.weigh(question, deepest=Depth.PLAIN).step:
+            if step := self.claims.scales.weigh(question, deepest=Depth.PLAIN, explore=False).step:
                 return step
         return self.pose(statement, relation, unknown)
 
@@ -83,7 +83,9 @@ class Solving:
             return None
         relation = Relation(*statement.sides[:2])
         if not solved and (
-            step := self.claims.scales.weigh(Question(relation, position), deepest=Depth.PLAIN).step
+            step := self.claims.scales.weigh(
+                Question(relation, position), deepest=Depth.PLAIN, explore=False
+            ).step
         ):
             return step
         own = (
@@ -93,14 +95,16 @@ class Solving:
         )
         outcome, thread = self.system.follow(relation, position, own, solved)
         concluded = statement.is_implied or zeroed or prose.concludes(statement)
-        if not outcome.step and in_rows and not concluded and self._is_system_row(statement, thread):
+        beside = in_rows and not outcome.step and self._may_be_system_row(statement, thread)
+        if beside and not (concluded or thread.unknown):
             return self.pose(statement, relation)
         goes_on = (concluded or next_in_line) and self._adds_no_symbol(statement, threads)
         if not (outcome.step or in_rows or solves or zeroed or goes_on):
             return None
-        step = self.claims.verdict(
-            statement, 0, outcome, [] if in_rows or (solves and concluded) else [_MAY_REST_ON_MORE]
-        )
+        certain = (in_rows and not beside) or (solves and concluded)
+        step = self.claims.verdict(statement, 0, outcome, [] if certain else [_MAY_REST_ON_MORE])
+        if beside and not step.fails():
+            return self.pose(statement, relation)
         return self._advance(statement, thread, step, head)
 
     def _previous(self, statement: Statement) -> Statement | None:
@@ -141,15 +145,11 @@ class Solving:
             for ref in written
         )
 
-    def _is_system_row(self, statement: Statement, thread: Thread) -> bool:
-        """Rows that end in no solved form may be equations posed together."""
-        chains = statement.formula.chains
-        last = self.statements[statement.position.number + len(chains) - 1 - chains.index(statement.chain)]
-        return (
-            thread.unknown is None
-            and not thread.statement.is_implied
-            and not head_of(self.scope.phrase(last.sides[0]))
-        )
+    def _may_be_system_row(self, statement: Statement, thread: Thread) -> bool:
+        """Rows without arrows that end in no solved form may be equations posed together."""
+        last = self.statements[statement.end_of_formula]
+        arrows = statement.is_implied or thread.statement.is_implied
+        return not arrows and not head_of(self.scope.phrase(last.sides[0]))
 
     def _advance(self, statement: Statement, thread: Thread, step: Step, head: Head | None) -> Step:
         relation, position = Relation(*statement.sides[:2]), statement.position

@@ -11,7 +11,7 @@ from derivations.judging.defining import Defining
 from derivations.judging.figures import Figures
 from derivations.judging.solving import Solving
 from derivations.judging.systems import System
-from derivations.judging.weighing import Outcome, Scales, unchecked
+from derivations.judging.weighing import Outcome, Scales, settled, unchecked
 from derivations.meaning import prose, roles
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Head, head_of
@@ -55,7 +55,7 @@ class Walk:
         *premises, claim = self.statements
         for statement in premises:
             self._statement(statement)
-        return blaming.verdict(self.claims.scales, self.claims.weigh(claim, 0))
+        return blaming.verdict(self.claims.scales, settled(self.claims.weigh(claim, 0)))
 
     def _announced(self, statement: Statement, end_of_proof: Statement, slipped: bool) -> list[Step]:
         self.solving.current = self.defining.current = None

@@ -93,27 +93,24 @@ class System:
 
         A failure is that under the most premises, since any of them may be what the author used.
         """
-        failures = []
-        for thread, premises in self._premises(own, position):
-            outcome = self.under(relation, position, premises, filter(None, (solved, thread.unknown)))
-            if outcome.step:
-                return outcome, thread
-            if thread is own and own.relation in premises:
-                failures.append(outcome)
-        return failures[-1], own
-
-    def _premises(self, own: Thread, position: Position) -> Iterator[tuple[Thread, tuple[Relation, ...]]]:
         threads = self.live(position)
-        yield own, (own.relation,)
-        unsolved = [thread for thread in reversed(threads) if not thread.is_solved]
-        yield from ((thread, (thread.relation,)) for thread in unsolved if thread is not own)
-        # An author who slipped in working out a derivative carries on from the slip.
-        for derivative in reversed(self.worked_out(position)):
-            for thread in unsolved:
-                if thread.unknown == derivative.unknown and thread.before_slip is None:
-                    yield thread, (derivative.relation,)
-        if len(threads) > 1:
-            yield own, tuple(thread.relation for thread in threads)
+        for thread, premise in self._single_premises(own, threads, position):
+            unknowns = list(filter(None, (solved, thread.unknown)))
+            if (outcome := self.under(relation, position, (premise,), unknowns, explore=False)).step:
+                return outcome, thread
+        premises = tuple(thread.relation for thread in threads)
+        return self.under(relation, position, premises, filter(None, (solved, own.unknown))), own
+
+    def _single_premises(
+        self, own: Thread, threads: list[Thread], position: Position
+    ) -> Iterator[tuple[Thread, Relation]]:
+        for thread in dict.fromkeys([own, *(each for each in reversed(threads) if not each.is_solved)]):
+            # An author who slipped in working out a derivative carries on from the slip.
+            for derivative in reversed(self.worked_out(position)):
+                if thread.unknown == derivative.unknown and not (thread.is_solved or thread.before_slip):
+                    yield thread, derivative.relation
+            if len(threads) > 1:
+                yield thread, thread.relation
 
     def under(
         self,
@@ -121,11 +118,12 @@ class System:
         position: Position,
         premises: tuple[Relation, ...],
         unknowns: Iterable[Ref] = (),
+        explore: bool = True,
     ) -> Outcome:
         estimates = self._estimates((relation, *premises))
         frozen = frozenset(each.symbol for ref in unknowns for each in with_estimates(ref))
         outcome = self.scales.weigh(
-            Question(relation, position, premises, frozen, estimates), deepest=Depth.SOLVED
+            Question(relation, position, premises, frozen, estimates), deepest=Depth.SOLVED, explore=explore
         )
         if not outcome.step:
             return outcome

@@ -51,31 +51,35 @@ class Scales:
     scope: Scope
     figures: Figures
 
-    def weigh(self, question: Question, approximate: bool = False, deepest: Depth = Depth.VALUE) -> Outcome:
+    def weigh(
+        self,
+        question: Question,
+        approximate: bool = False,
+        deepest: Depth = Depth.VALUE,
+        explore: bool = True,
+    ) -> Outcome:
+        """The first reading that holds, else the failure to report. `settled` makes a failure certain."""
         pending: list[frozenset[Choice]] = [frozenset()]
         failures: list[Outcome] = []
         for taken in pending:
             choices = Choices(taken)
-            outcome = self.under(
-                question, choices, approximate, deepest, thorough=not _has_refutation(failures)
-            )
+            outcome = self.under(question, choices, approximate, (Depth.NEEDED, deepest))
             if outcome.step:
                 return _confirmed(outcome, failures)
             failures.append(outcome)
-            if len(taken) < _MAX_DEPARTURES:
+            if explore and len(taken) < _MAX_DEPARTURES:
                 further = (taken | {choice} for choice in Choice if choice in choices.offered)
                 pending += [each for each in further if each not in pending][: _MAX_READINGS - len(pending)]
         return _worst_case(failures)
 
     def under(
-        self, question: Question, choices: Choices, approximate: bool, deepest: Depth, thorough: bool
+        self, question: Question, choices: Choices, approximate: bool, depths: tuple[Depth, Depth]
     ) -> Outcome:
-        """The outcome of one set of choices. Unless `thorough`, a failure comes without a counterexample."""
+        """The outcome of one set of choices, with definitions expanded to the depths in a range."""
         best: Outcome | None = None
         try:
-            for reading in self._readings(question, choices, deepest):
-                is_last = not any(reading.depth < depth <= deepest for depth in reading.trail.unexpanded)
-                step = self._judge(reading, approximate, thorough and is_last and reading.depth < Depth.VALUE)
+            for reading in self._readings(question, choices, depths):
+                step = self._judge(reading, approximate)
                 outcome = Outcome(step, question, reading, tuple(reading.trail.doubts))
                 if step.verdict is Verdict.PROVED:
                     return outcome
@@ -92,24 +96,31 @@ class Scales:
                 kind, advice = getattr(error, "kind", Kind.OVER_BUDGET), getattr(error, "help", None)
                 return Outcome(unchecked(kind, str(error), advice), question)
         assert best is not None
-        if thorough and best.step is _FAILS and best.reading:
-            return replace(best, step=judge(best.reading.claim))
         return best
 
-    def _readings(self, question: Question, choices: Choices, deepest: Depth) -> Iterator[Reading]:
+    def _readings(
+        self, question: Question, choices: Choices, depths: tuple[Depth, Depth]
+    ) -> Iterator[Reading]:
         sides = question.relation.left, question.relation.right
         sets_to_zero = any(side is None or is_zero(self.scope.phrase(side)) for side in sides)
-        for count, reading in enumerate(deepening(self.scope, question, choices, deepest)):
+        for count, reading in enumerate(deepening(self.scope, question, choices, *depths)):
             if count and not sets_to_zero and _is_at_stationary_point(reading):
                 return
             yield reading
 
-    def _judge(self, reading: Reading, approximate: bool, thorough: bool) -> Step:
-        rounds = bool(reading.trail.decimals) or approximate
-        if (thorough and not rounds) or survives(reading.claim):
+    def _judge(self, reading: Reading, approximate: bool) -> Step:
+        if survives(reading.claim):
             return judge(reading.claim)
-        step = self.figures.judge(reading, approximate) if rounds else None
+        step = self.figures.judge(reading, approximate)
         return _FAILS if step is None else step
+
+
+def settled(outcome: Outcome) -> Outcome:
+    """A failure with its counterexample, or with the reason why there is none."""
+    if outcome.step is not _FAILS or outcome.reading is None:
+        return outcome
+    outcome = replace(outcome, step=judge(outcome.reading.claim))
+    return _confirmed(outcome, []) if outcome.step else outcome
 
 
 def _is_at_stationary_point(reading: Reading) -> bool:
@@ -125,12 +136,6 @@ def _is_at_stationary_point(reading: Reading) -> bool:
 
 def _is_arithmetic(reading: Reading) -> bool:
     return is_closed(reading.claim.equation.left) and is_closed(reading.claim.equation.right)
-
-
-def _has_refutation(failures: list[Outcome]) -> bool:
-    return any(
-        failure.reading is not None or (failure.is_refuted and not failure.doubts) for failure in failures
-    )
 
 
 def _confirmed(outcome: Outcome, failures: list[Outcome]) -> Outcome:

@@ -49,6 +49,7 @@ class Builder(Context):
 
     def term(self, phrase: Phrase) -> Term:
         self.visited += 1
+        self.scope.work += 1
         if self.visited > MAX_PHRASES:
             raise OverBudgetError(f"with its definitions expanded, the step has over {MAX_PHRASES:,} parts")
         match phrase:

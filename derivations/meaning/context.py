@@ -57,6 +57,9 @@ class Inferences:
     integers: set[str] = field(default_factory=set)
     ranks: dict[View, int] = field(default_factory=dict)
 
+    def copy(self) -> Inferences:
+        return Inferences(self.sizes.copy(), set(self.integers), dict(self.ranks))
+
 
 @dataclass(frozen=True)
 class Expansion:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from derivations.algebra.affine import Affine
-from derivations.meaning.phrases import Figure, Integer, Phrase, Running, affine, free_letters, walk
+from derivations.meaning.phrases import Figure, Integer, Phrase, Running, affine, walk
 from derivations.meaning.problems import NotUnderstoodError
 
 Difference = tuple[Affine, Affine]
@@ -32,7 +32,7 @@ def _merge(first: Any, last: Any, on_difference: Callable[[Affine, Affine], Affi
         return Integer(on_difference(start, end))
     if type(first) is not type(last) or isinstance(first, Figure):
         raise _MismatchError
-    merged = {name: _merge(value, vars(last)[name], on_difference) for name, value in vars(first).items()}
+    merged = {name: _merge(value, getattr(last, name), on_difference) for name, value in first.fields.items()}
     return replace(first, **merged)
 
 
@@ -104,7 +104,7 @@ def fold(kind: str, items: Sequence[Phrase], gap: int) -> tuple[list[Phrase], Ru
         before += 1
     while fits(gap + 1 + after, count.plus(1 + after)):
         after += 1
-    taken = free_letters(items[gap - 1]) | free_letters(items[gap])
+    taken = items[gap - 1].free_letters | items[gap].free_letters
     taken |= {part.index for part in walk(items[gap]) if isinstance(part, Running)}
     index = next(letter for letter in "ijklrstuvabcdefgh" if letter not in taken)
     origin = next(

@@ -14,7 +14,7 @@ from derivations.errors import DerivationsError
 from derivations.meaning import roles
 from derivations.meaning.building import Builder
 from derivations.meaning.choices import Choices
-from derivations.meaning.context import Expansion
+from derivations.meaning.context import Expansion, Inferences
 from derivations.meaning.definitions import Definition, Depth, Head, head_of
 from derivations.meaning.phrases import Ref, Symbol, refs
 from derivations.meaning.problems import NotUnderstoodError
@@ -159,6 +159,7 @@ def _loss(
         return inferring(
             lambda known: Builder(scope, statement.position, Choices(), expansion, known),
             lambda context: _built(context, definition, names, origin),
+            Inferences(),
         )
     except NotUnderstoodError as error:
         unclear = error.doubts[0] if isinstance(error, MisfitError) and error.doubts else None

@@ -8,6 +8,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from derivations.algebra.affine import Affine
@@ -64,7 +65,23 @@ class Symbol(NamedTuple):
 
 @dataclass(frozen=True)
 class Phrase:
-    pass
+    @property
+    def fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    @cached_property
+    def parts(self) -> tuple[Phrase, ...]:
+        return tuple(leaf for leaf in _leaves(tuple(self.fields.values())) if isinstance(leaf, Phrase))
+
+    @cached_property
+    def free_letters(self) -> frozenset[str]:
+        """The letters, as quantities or as indices, that no sum in the phrase binds."""
+        own = _leaves(tuple(self.fields.values()))
+        letters = {name for leaf in own if isinstance(leaf, Affine) for name in leaf.symbols}
+        if isinstance(self, Ref) and not self.indices:
+            letters.add(str(self.symbol))
+        inside = frozenset[str]().union(*(part.free_letters for part in self.parts))
+        return (inside - {self.index} if isinstance(self, Running) else inside) | letters
 
 
 @dataclass(frozen=True)
@@ -223,17 +240,12 @@ def _leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
-def parts(phrase: Phrase) -> list[Phrase]:
-    return [leaf for leaf in _leaves(tuple(vars(phrase).values())) if isinstance(leaf, Phrase)]
-
-
 def walk(*phrases: Phrase) -> Iterator[Phrase]:
     pending = list(reversed(phrases))
     while pending:
         phrase = pending.pop()
         yield phrase
-        if not isinstance(phrase, Ref):
-            pending.extend(reversed(parts(phrase)))
+        pending.extend(reversed(phrase.parts))
 
 
 def refs(*phrases: Phrase) -> list[Ref]:
@@ -246,21 +258,18 @@ def mapped(phrase: Phrase, change: Callable[[Phrase], Phrase]) -> Phrase:
             return change(value)
         return tuple(map(visit, value)) if type(value) is tuple else value
 
-    return replace(phrase, **{name: visit(value) for name, value in vars(phrase).items()})
+    return replace(phrase, **{name: visit(value) for name, value in phrase.fields.items()})
 
 
 def replaced(phrase: Phrase, changes: Mapping[Phrase, Phrase]) -> Phrase:
     return changes.get(phrase) or mapped(phrase, lambda part: replaced(part, changes))
 
 
-def free_letters(phrase: Phrase) -> set[str]:
-    """The letters, as quantities or as indices, that no sum in the phrase binds."""
-    own = _leaves(tuple(vars(phrase).values()))
-    letters = {name for leaf in own if isinstance(leaf, Affine) for name in leaf.symbols}
-    if isinstance(phrase, Ref) and not phrase.indices:
-        letters.add(str(phrase.symbol))
-    inside = set[str]().union(*map(free_letters, parts(phrase)))
-    return letters | (inside - {phrase.index} if isinstance(phrase, Running) else inside)
+def limits_in(*phrases: Phrase) -> Iterator[str]:
+    """The letters that bound a sum, other than the indices of sums."""
+    runs = [part for part in walk(*phrases) if isinstance(part, Running)]
+    letters = (name for run in runs for limit in (run.lower, run.upper) if limit for name in limit.symbols)
+    return (name for name in letters if all(run.index != name for run in runs))
 
 
 def ungrouped(phrase: Phrase) -> Phrase:

@@ -30,7 +30,6 @@ from derivations.meaning.phrases import (
     Symbol,
     Table,
     Times,
-    free_letters,
     mapped,
     total,
     transposed,
@@ -174,7 +173,7 @@ class _Phrasing(Rows):
                 return replace(phrase, body=body), later
             case Running("∑", index, body=body):
                 body, later = self._extended(body, later)
-                uses = [at + 1 for at, term in enumerate(later) if index in free_letters(term)]
+                uses = [at + 1 for at, term in enumerate(later) if index in term.free_letters]
                 count = uses[-1] if uses and not self.choices.take(Choice.SHORT_SUM) else 0
                 return replace(phrase, body=total([body, *later[:count]])), later[count:]
         return phrase, later
@@ -288,7 +287,7 @@ def _contracted(phrase: Phrase, bound: frozenset[str]) -> Phrase:
         return phrase
     subscripts = (
         {name for part in walk(factor) for index in getattr(part, "indices", ()) for name in index.symbols}
-        & free_letters(factor)
+        & factor.free_letters
         for factor in phrase.factors
     )
     for index, count in sorted(Counter(name for names in subscripts for name in names - bound).items()):

@@ -22,7 +22,7 @@ from derivations.meaning.phrases import (
     Ref,
     Slope,
     Symbol,
-    free_letters,
+    limits_in,
     refs,
     ungrouped,
     walk,
@@ -58,6 +58,8 @@ class Question:
     premises: tuple[Relation, ...] = ()
     frozen: frozenset[Symbol] = frozenset()
     estimates: frozenset[Symbol] = frozenset()
+    known: Inferences | None = None
+    """What a reading of a like relation learnt, to start from."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class Reading:
     depth: Depth
     variables: frozenset[Symbol]
     """Those that the step differentiates by."""
+    known: Inferences
 
     def undefined(self, term: Term) -> set[Ref]:
         return {
@@ -97,9 +100,8 @@ def variables_of(*phrases: Phrase) -> frozenset[Symbol]:
     return frozenset(ref.symbol for ref in refs(*own))
 
 
-def inferring(make: Callable[[Inferences], Builder], build: Callable[[Builder], _T]) -> _T:
+def inferring(make: Callable[[Inferences], Builder], build: Callable[[Builder], _T], known: Inferences) -> _T:
     """Build again and again, until nothing more is learnt about sizes and shapes."""
-    known = Inferences()
     for _ in range(_MAX_RESTARTS):
         builder = make(known)
         try:
@@ -133,23 +135,28 @@ def read(scope: Scope, question: Question, choices: Choices, depth: Depth) -> Re
         depth, frozenset(shared), question.frozen, question.estimates, variables_of(*every), has_derivative
     )
 
+    written = set[str]().union(*(phrase.free_letters for phrase in every))
+
     def build(context: Builder) -> Reading:
         if has_derivative:
             _find_dependent(context, every)
         equation = _equation(context, left, right)
         context.side = "premise"
         posed = [facts.equation(context, *premise) for premise in premises]
-        written = set[str]().union(*map(free_letters, every))
-        if (
-            hidden := (free_integers(equation.left) | free_integers(equation.right))
-            & context.known.integers - context.trail.limits - written
-        ):
+        free = free_integers(equation.left) | free_integers(equation.right)
+        if hidden := free & context.known.integers - context.trail.limits - written:
             context.doubt(Weight.GRAVE, f"a definition leaves the index {min(hidden)} open")
         return Reading(
-            claim_of(context, equation, posed), context.trail, choices.taken, depth, expansion.variables
+            claim_of(context, equation, posed),
+            context.trail,
+            choices.taken,
+            depth,
+            expansion.variables,
+            context.known,
         )
 
-    return inferring(lambda known: Builder(scope, question.position, choices, expansion, known), build)
+    start = question.known.copy() if question.known else Inferences(integers=set(limits_in(*every)))
+    return inferring(lambda known: Builder(scope, question.position, choices, expansion, known), build, start)
 
 
 def _equation(context: Builder, left: Phrase, right: Phrase) -> Equation:
@@ -207,10 +214,9 @@ def _substituted(fact: _T, values: dict[str, Affine]) -> _T:
 
 
 def deepening(
-    scope: Scope, question: Question, choices: Choices, deepest: Depth = Depth.VALUE
+    scope: Scope, question: Question, choices: Choices, depth: Depth, deepest: Depth
 ) -> Iterator[Reading]:
     """The readings under one set of choices, each expanding more definitions than the last."""
-    depth = Depth.NEEDED
     while True:
         try:
             reading = read(scope, question, choices, depth)

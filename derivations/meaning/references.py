@@ -13,7 +13,7 @@ from derivations.meaning.context import Context, Weight
 from derivations.meaning.conventions import conventional
 from derivations.meaning.declarations import Extent
 from derivations.meaning.definitions import Definition, Depth
-from derivations.meaning.phrases import Ref, free_letters, refs
+from derivations.meaning.phrases import Ref, refs
 from derivations.meaning.problems import NotUnderstoodError, undefined
 from derivations.meaning.survey import Axis
 from derivations.meaning.variables import part, variable
@@ -175,9 +175,7 @@ def _hides_index(context: Context, definition: Definition) -> bool:
         return False
     phrase = context.scope.phrase(definition.forms[0])
     own = {name for index in definition.head.ref.indices for name in index.symbols}
-    return phrase is not None and any(
-        letter in context.frame.indices for letter in free_letters(phrase) - own
-    )
+    return phrase is not None and any(letter in context.frame.indices for letter in phrase.free_letters - own)
 
 
 def body(context: Context, definition: Definition) -> Term:

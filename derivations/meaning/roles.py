@@ -25,6 +25,7 @@ from derivations.meaning.phrases import (
     Slope,
     Symbol,
     Times,
+    affine,
     is_zero,
     refs,
     ungrouped,
@@ -224,14 +225,7 @@ def end_of_case(scope: Scope, statement: Statement, statements: Sequence[Stateme
         return None
     ahead = statements[statement.position.number :][:_CASE]
     display = next((other for other in ahead if other.formula.display), None)
-    if display is None:
-        return statement.position.number + _CASE
-    return (
-        display.position.number
-        + len(display.formula.chains)
-        - 1
-        - display.formula.chains.index(display.chain)
-    )
+    return display.end_of_formula if display else statement.position.number + _CASE
 
 
 def look_ahead(scope: Scope, statements: Sequence[Statement]) -> None:
@@ -266,7 +260,11 @@ def is_simple_bound(scope: Scope, statement: Statement) -> bool:
     """Symbols and numbers alone, as in `0 < p < 1`."""
     subjects = [phrase for side in statement.sides for phrase in _subjects(scope, side) or [None]]
     return all(
-        isinstance(phrase, Ref) or is_number(phrase) or head_of(phrase) and not isinstance(phrase, Call)
+        isinstance(phrase, Ref)
+        or is_number(phrase)
+        or (len(statement.signs) == 2 and phrase and affine(phrase))
+        or head_of(phrase)
+        and not isinstance(phrase, Call)
         for phrase in subjects
     )
 

@@ -23,7 +23,6 @@ from derivations.meaning.phrases import (
     Running,
     Slope,
     Verbatim,
-    free_letters,
     product,
     refs,
     transposed,
@@ -206,7 +205,7 @@ class Rows(ABC):
                 rest = rest[1:]
                 continue
             factor, rest = self._factor(rest)
-            if index in free_letters(factor):
+            if index in factor.free_letters:
                 end = len(nodes) - len(rest)
         if end in (0, len(nodes)):
             return len(nodes)
@@ -248,7 +247,7 @@ class Rows(ABC):
         return limits
 
     def _running_index(self, body: Phrase) -> str:
-        candidates = [letter for letter in "ijknt" if letter in free_letters(body)]
+        candidates = [letter for letter in "ijknt" if letter in body.free_letters]
         if len(candidates) > 1 and "n" in candidates:
             candidates.remove("n")
         if len(candidates) != 1:

@@ -40,6 +40,8 @@ class Scope:
     def __init__(self, statements: Sequence[Statement]) -> None:
         self.book = Phrasebook(Vocabulary(statements))
         self.survey = Survey(statements, self.book)
+        self.work = 0
+        """How many phrases have been built so far."""
         self._definitions: defaultdict[Symbol, list[Definition]] = defaultdict(list)
         self._upcoming = Timeline[Symbol, Definition]()
         self._hypotheses: defaultdict[Symbol, list[Hypothesis]] = defaultdict(list)

@@ -68,7 +68,11 @@ def settle(context: Context) -> None:
 def _adopt(context: Context, size: Affine, extent: Extent) -> None:
     extent = Extent(*map(context.limit, extent))
     context.sizes.equate([(size, extent.size)])
-    if context.trail.has_arrays and context.sizes.count_from(size, extent.lower):
+    if (
+        context.trail.has_arrays
+        and extent.lower == Affine(0)
+        and context.sizes.count_from(size, extent.lower)
+    ):
         raise Restart
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
 
 from derivations.algebra.affine import ONE, Affine
 
@@ -14,11 +15,14 @@ def is_open(name: str) -> bool:
     return name.startswith(_OPEN)
 
 
+@dataclass
 class Sizes:
-    def __init__(self) -> None:
-        self._names: dict[Hashable, str] = {}
-        self.values: dict[str, Affine] = {}
-        self._origins: dict[Affine, int] = {}
+    values: dict[str, Affine] = field(default_factory=dict)
+    _names: dict[Hashable, str] = field(default_factory=dict)
+    _origins: dict[Affine, int] = field(default_factory=dict)
+
+    def copy(self) -> Sizes:
+        return Sizes(dict(self.values), dict(self._names), dict(self._origins))
 
     def unknown(self, key: Hashable) -> Affine:
         return self.resolved(Affine.of(self._names.setdefault(key, f"{_OPEN}{len(self._names)}{_OPEN}")))

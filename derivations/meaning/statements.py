@@ -70,6 +70,17 @@ class Statement:
         return self.chain is self.formula.chains[0]
 
     @property
+    def end_of_formula(self) -> int:
+        """The number of the last statement of its formula."""
+        chains = self.formula.chains
+        return (
+            self.position.number
+            + len(chains)
+            - 1
+            - next(at for at, chain in enumerate(chains) if chain is self.chain)
+        )
+
+    @property
     def is_implied(self) -> bool:
         return self.chain.lead in ("⇒", "⇔")
 
@@ -132,16 +143,26 @@ class Timeline(Generic[_K, _V]):
 
     def __init__(self) -> None:
         self._entries: defaultdict[_K, list[tuple[Position, _V]]] = defaultdict(list)
+        self._answers: defaultdict[_K, dict[Position, list[tuple[Position, _V]]]] = defaultdict(dict)
 
     def add(self, key: _K, position: Position, value: _V) -> None:
+        self._answers.pop(key, None)
         entries = self._entries[key]
         at = bisect_left(entries, position, key=lambda entry: entry[0])
         if entries[at : at + 1] != [(position, value)]:
             entries.insert(at, (position, value))
 
-    def around(self, key: _K, position: Position) -> Iterator[tuple[Position, _V]]:
+    def around(self, key: _K, position: Position) -> list[tuple[Position, _V]]:
         """A few entries on either side, nearest first; what was said before weighs more than what follows."""
-        entries = self._entries.get(key, ())
+        if key not in self._entries:
+            return []
+        answers = self._answers[key]
+        if position not in answers:
+            answers[position] = self._sorted_around(self._entries[key], position)
+        return answers[position]
+
+    @staticmethod
+    def _sorted_around(entries: list[tuple[Position, _V]], position: Position) -> list[tuple[Position, _V]]:
         at = bisect_left(entries, position.number + 1, key=lambda entry: entry[0].number)
 
         def remoteness(entry: tuple[Position, _V]) -> tuple[bool, bool, int]:
@@ -156,10 +177,10 @@ class Timeline(Generic[_K, _V]):
         nearby = (
             e for e in entries[max(at - 4, 0) : at + 4] if e[0] <= position or not e[0].is_far(position)
         )
-        return iter(sorted(nearby, key=remoteness))
+        return sorted(nearby, key=remoteness)
 
     def nearest(self, key: _K, position: Position) -> tuple[Position, _V] | None:
-        return next(self.around(key, position), None)
+        return next(iter(self.around(key, position)), None)
 
     def nearby(self, key: _K, position: Position) -> _V | None:
         """The nearest value, unless it is far away."""

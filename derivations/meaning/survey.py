@@ -18,7 +18,6 @@ from derivations.meaning.phrases import (
     Symbol,
     View,
     affine,
-    parts,
 )
 from derivations.meaning.phrasing import Phrasebook
 from derivations.meaning.statements import Position, Side, Statement, Timeline
@@ -159,7 +158,7 @@ class Survey:
                 self._symbols.add(symbol, position, True)
             case Plus((Figure("1"), Minus(Ref(symbol)))):
                 self.probabilities.add(symbol, position, True)
-        for part in parts(phrase):
+        for part in phrase.parts:
             self._note_indices(part, position, bound)
 
     def _note_extent(

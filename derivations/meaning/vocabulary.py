@@ -145,6 +145,12 @@ class Vocabulary:
                 self._read_dots(node, position)
             if isinstance(node, Script):
                 self._read_script(node, position)
+        if (
+            [sign.text for sign in statement.signs] == ["≤", "≤"]
+            and sides[0] == Numeral("1")
+            and not isinstance(sides[2], Numeral)
+        ):
+            self._add_integers(position, *sides)
         for sign, (left, right) in zip(statement.signs, pairwise(sides), strict=True):
             if sign.text in ("=", "∈") and _counts_up(right):
                 self._add_integers(position, left, right)

@@ -1,0 +1,68 @@
+"""Judge the edits that `fixing` proposes for a refuted relation."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derivations.judging.fixing import find_fix
+from derivations.judging.refuting import constant_ratio
+from derivations.judging.weighing import Outcome, Scales
+from derivations.meaning.choices import Choices
+from derivations.meaning.definitions import Depth
+from derivations.meaning.phrases import Symbol, refs
+from derivations.meaning.readings import Question, Relation
+from derivations.reading.syntax import Node
+from derivations.results import Fix, Kind, Verdict
+
+_WORK = 60_000
+"""How many phrases the search for one fix may build."""
+_WORK_IN_DOUBT = 15_000
+"""A near miss is one of the likeliest edits."""
+
+
+def likely_fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool) -> Fix | None:
+    """With `strict` the fix is the evidence of a slip: it may not erase the difference, or a `kept` symbol."""
+    question, reading, scope = outcome.question, outcome.reading, scales.scope
+    left, right = question.relation.left, question.relation.right
+    if right is None:
+        return None
+    sides = [{ref.symbol for ref in refs(*scope.phrases([side]))} for side in (left, right)]
+    if strict and not question.premises and kept & (sides[1] - sides[0]):
+        return None
+    taken = reading.taken if reading else frozenset()
+    # Where a solved form holds, many an edit would pass by accident.
+    depth = (
+        Depth.VALUE
+        if reading and reading.depth == Depth.VALUE
+        else Depth.SOLVED
+        if question.premises
+        else Depth.PLAIN
+    )
+    limit = scope.work + (_WORK_IN_DOUBT if strict else _WORK)
+    if reading is not None:
+        question = replace(question, known=reading.known)
+
+    def judged(edited: Question) -> Verdict | None:
+        step = scales.under(edited, Choices(taken), False, (depth, depth)).step
+        return step.verdict if step else None
+
+    def holds(new_left: Node, new_right: Node) -> Verdict | None:
+        pair = [
+            old if new is old.node else replace(old, node=new)
+            for old, new in ((left, new_left), (right, new_right))
+        ]
+        if scope.work > limit or len(phrases := scope.phrases(pair)) < 2:
+            return None
+        lost = kept & (sides[0] | sides[1]) - {ref.symbol for ref in refs(*phrases)}
+        if strict and (phrases[0] == phrases[1] or lost):
+            return None
+        edited = replace(question, relation=Relation(*pair))
+        if not judged(edited):
+            return None
+        # Sizes inferred from the slip must not help its fix; and an identity follows from anything.
+        afresh = replace(edited, known=None)
+        return None if question.premises and judged(replace(afresh, premises=())) else judged(afresh)
+
+    ratio = constant_ratio(reading.claim) if reading else None
+    misshapen = outcome.step.kind is Kind.SHAPE_MISMATCH
+    return find_fix(right.formula, left.node, right.node, holds, ratio, left.formula, misshapen=misshapen)
