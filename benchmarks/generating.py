@@ -26,6 +26,11 @@ NOTES = {
     "pseudo-Huber": (rf"\sum_{{i=1}}^n \delta^2 (\sqrt{{1 + ((y_i - {SCORE}) / \delta)^2}} - 1)", "w"),
     "ridge": (rf"\sum_{{i=1}}^n (y_i - {SCORE} - b)^2 + \lambda \|\mathbf{{w}}\|^2", "w,b"),
     "logistic": (rf"\sum_{{i=1}}^n \log(1 + e^{{-y_i {SCORE}}})", "w"),
+    "softmax": (
+        r"\sum_{i=1}^n (\log \sum_{k=1}^K e^{\mathbf{v}_k^\top \mathbf{x}_i}"
+        r" - \sum_{k=1}^K y_{ik} \mathbf{v}_k^\top \mathbf{x}_i)",
+        "v",
+    ),
     "Gaussian": (r"n \log s + \frac{1}{2 s^2} \sum_{i=1}^n (y_i - m)^2", "m,s"),
     "growth curve": (r"\sum_{i=1}^n (y_i - a / (1 + e^{b - c t_i}))^2", "a,b,c"),
 }
@@ -40,9 +45,10 @@ def fastest(job: Callable[..., Any], *arguments: Any, **options: Any) -> float:
     return min(times)
 
 
-def pseudo_huber() -> None:
+def pseudo_huber(correlation: float) -> None:
     rng = np.random.default_rng(0)
-    X = rng.normal(size=(ROWS, COLUMNS))
+    lags = np.abs(np.subtract.outer(np.arange(COLUMNS), np.arange(COLUMNS)))
+    X = rng.normal(size=(ROWS, COLUMNS)) @ np.linalg.cholesky(correlation**lags).T
     y = X @ rng.normal(size=COLUMNS) + rng.standard_t(2, ROWS)
 
     def mean_loss_and_gradient(w: Any) -> tuple[float, Any]:
@@ -63,7 +69,7 @@ def pseudo_huber() -> None:
 
     solver = derivations.derive(*NOTES["pseudo-Huber"]).lambdify()
     ours = fastest(solver.fit, X, y, delta=DELTA)
-    print(f"pseudo-Huber, {ROWS:,} x {COLUMNS}")
+    print(f"pseudo-Huber, {ROWS:,} x {COLUMNS}, neighbouring columns correlated {correlation}")
     print(f"  {'generated':14}{ours:6.3f} s {digits(solver.fit(X, y, delta=DELTA).coef):5.1f} digits")
     for method in ("L-BFGS-B", "BFGS", "CG"):
         for tolerance in TOLERANCES:
@@ -89,6 +95,7 @@ def commands(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    pseudo_huber()
+    for correlation in (0.0, 0.5, 0.9):
+        pseudo_huber(correlation)
     with tempfile.TemporaryDirectory() as scratch:
         commands(Path(scratch))

@@ -19,7 +19,8 @@ from solvers import engine
 def loss(w: engine.Data, X: engine.Data, y: engine.Data) -> float:
     """The value of the loss."""
     w, X, y = engine.shaped("w[M], X[N, M], y[N]", w, X, y)
-    residual = y - X @ w
+    scores = X @ w
+    residual = y - scores
     return float(residual @ residual)
 
 

@@ -20,7 +20,8 @@ from solvers import engine
 def loss(w: engine.Data, X: engine.Data, y: engine.Data, *, lam: float) -> float:
     """The value of the loss."""
     w, X, y, lam = engine.shaped("w[M], X[N, M], y[N], lam", w, X, y, lam)
-    residual = y - X @ w
+    scores = X @ w
+    residual = y - scores
     return float(lam * (w @ w) + residual @ residual)
 
 

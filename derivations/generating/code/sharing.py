@@ -55,6 +55,9 @@ class _Sharer(ast.NodeTransformer):
         if self.uses[self._kind(node)] == 1 or not isinstance(node, ast.BinOp | ast.Call):
             for child in ast.iter_child_nodes(node):
                 self._count(child)
+        else:
+            # A customary name inside a shared part gives that part a better one, such as residual_squared.
+            self.uses.update(self.known.keys() & map(self._kind, ast.walk(node)))
 
     def visit(self, node: ast.AST) -> ast.AST:
         kind = self._kind(node)
@@ -85,6 +88,7 @@ class _Sharer(ast.NodeTransformer):
         spelled = "_".join(_words(node))
         kind = next(_words(node)) if isinstance(node, ast.Call) else _NOUNS.get(type(node.op), "product")
         choices = [spelled] if len(spelled) <= _LONGEST_NAME and spelled[0].isalpha() else []
+        choices += [] if isinstance(node, ast.Call) else [kind]
         choices += ["_".join([noun, *symbols[:4]]) for noun in (kind, "factor", "term", "part")]
         return identifier(next((name for name in choices if name not in self.scope), choices[0]), self.scope)
 
