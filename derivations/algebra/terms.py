@@ -41,7 +41,24 @@ class ShapeError(DerivationsError):
         self.clashes = tuple(pair for pair in clashes if pair[0] != pair[1])
 
 
-class Term:
+_MAX_SHARED = 1 << 17
+
+
+class _Sharing(type):
+    """Hands out the node that was built before, so that equal terms mostly compare by identity."""
+
+    _built: ClassVar[dict[tuple[Any, ...], Any]] = {}
+
+    def __call__(cls, *arguments: Any, **named: Any) -> Any:
+        built, key = _Sharing._built, (cls, *arguments, *named.items())
+        if (term := built.get(key)) is None:
+            if len(built) > _MAX_SHARED:
+                built.clear()
+            term = built[key] = super().__call__(*arguments, **named)
+        return term
+
+
+class Term(metaclass=_Sharing):
     __match_args__: ClassVar[tuple[str, ...]]
     shape: Shape
     fields: tuple[Any, ...]
@@ -63,9 +80,13 @@ class Term:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
-            type(other) is type(self) and self._hash == other._hash and self.fields == other.fields
-        )
+        if self is other:
+            return True
+        if type(other) is not type(self) or self._hash != other._hash or self.fields != other.fields:
+            return False
+        # Equal terms come to share their fields, or comparing shared subterms would take exponential time.
+        self.__dict__["fields"] = other.fields
+        return True
 
     def __reduce__(self) -> tuple[type[Term], tuple[Any, ...]]:
         return type(self), self.fields

@@ -109,7 +109,7 @@ class Defining:
         definition, phrase = self.current, self.scope.phrase(side)
         if definition is None or phrase is None or definition.depth == Depth.VALUE:
             return
-        if roles.is_number(phrase) or any(ref.view == definition.head.ref.view for ref in refs(phrase)):
+        if roles.is_number(phrase) or roles.is_update(definition.head, phrase):
             return
         first = definition.forms[0]
         replaces = step.verdict is Verdict.UNCHECKED or self.scope.phrase(first) is None

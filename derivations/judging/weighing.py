@@ -160,7 +160,7 @@ _ADVICE = {
 def _worst_case(failures: list[Outcome]) -> Outcome:
     """The failure to report: that of the usual reading, unless its shapes are in doubt and another's fit."""
     usual = failures[0]
-    if usual.reading is not None or (usual.is_refuted and not usual.doubts):
+    if usual.reading is not None or not (usual.is_refuted and usual.doubts):
         return usual
     other = next((failure for failure in failures if failure.reading is not None), None)
     if other is None:

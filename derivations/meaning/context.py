@@ -112,6 +112,8 @@ class Trail:
     """The unknown sizes that a sum runs over, each with its index."""
     decimals: dict[Fraction, str] = field(default_factory=dict)
     """Each decimal by its value, as printed."""
+    axes: list[Affine] = field(default_factory=list)
+    """The sizes of the whole arrays, those of matrices first."""
     units: int = 0
     has_arrays: bool = False
 
@@ -325,8 +327,8 @@ class Context(ABC):
             or bool(found and found.firm and found.position.is_near(self.position))
         )
 
-    def distrust_shape(self, ref: Ref) -> None:
+    def distrust_shape(self, ref: Ref, weight: Weight = Weight.SLIGHT) -> None:
         advice = (
             f"state its shape, in a formula or in a comment: `derivations: let {ref} \\in \\mathbb{{R}}^n`"
         )
-        self.trail.shape_doubts.append(Doubt(Weight.GRAVE, f"the shape of {ref} is not stated", advice))
+        self.trail.shape_doubts.append(Doubt(weight, f"the shape of {ref} is not stated", advice))

@@ -25,7 +25,9 @@ def conventional(context: Context, ref: Ref, resolve: Resolve) -> Term | None:
     if symbol.letter in "01":
         return filled(context, int(symbol.letter), ref.indices)
     if _is_identity(context, ref):
-        return Identity(sized(context, ref.indices[0]) if ref.indices else context.fresh_size())
+        size = sized(context, ref.indices[0]) if ref.indices else context.fresh_size()
+        context.trail.axes.append(size)
+        return Identity(size)
     if symbol == Symbol("δ") and len(ref.indices) == 2 and not ref.raised:
         context.doubt(Weight.SLIGHT, "δ is not said to be Kronecker's delta")
         return Delta(*ref.indices)

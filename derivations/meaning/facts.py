@@ -31,7 +31,7 @@ def equated(context: Context, phrases: tuple[Phrase, Phrase], terms: list[Term])
 
 
 def relevant(context: Context) -> list[Hypothesis]:
-    met = {ref.symbol for ref in context.trail.symbols.values()}
+    met = {each for ref in context.trail.symbols.values() for each in (ref.symbol, ref.symbol.parameter)}
     counts = context.known.integers
     found = context.scope.hypotheses(met | set(map(Symbol, counts)), context.position)
     return [
@@ -85,7 +85,9 @@ def _facts(context: Context, hypothesis: Hypothesis, views: list[Ref]) -> Iterat
     others = [
         view
         for view in views
-        if len(named) == 1 and view.symbol == named[0].symbol and _is_general(hypothesis, named[0])
+        if len(named) == 1
+        and named[0].symbol in (view.symbol, view.symbol.parameter)
+        and _is_general(hypothesis, named[0])
     ]
     for view in others or [None]:
         subject = _subject(context, kind, left, view)

@@ -292,7 +292,7 @@ def transposed(phrase: Phrase) -> Phrase:
 
 def is_zero(phrase: Phrase | None) -> bool:
     match phrase:
-        case Figure("0") | Ref(Symbol("0")):
+        case Figure("0") | Ref(Symbol("0")) | Pick(Figure("0")):
             return True
     return False
 

@@ -190,6 +190,11 @@ def description(statement: Statement) -> str:
     return f"{' '.join(before.split()[-5:])[-40:]} {copula[0]} {after[copula.end() :]}"
 
 
+def after_size(statement: Statement) -> str:
+    """The "symmetric matrix" of "an $n \\times n$ symmetric matrix"."""
+    return _NOT_OF_IT.split(_CLAUSE_END.split(_follow_up(statement))[0])[0]
+
+
 def properties(text: str) -> list[Property]:
     if _DENIES.search(re.sub(r"non-?singular", "invertible", text)):
         return []

@@ -230,9 +230,9 @@ def end_of_case(scope: Scope, statement: Statement, statements: Sequence[Stateme
 
 def look_ahead(scope: Scope, statements: Sequence[Statement]) -> None:
     """Tell the scope what holds even before it is said: properties, and definitions after "where"."""
-    for statement in statements:
-        for symbol, hypothesis in described(scope, statement):
-            scope.describe(symbol, hypothesis)
+    for statement, following in zip(statements, (*statements[1:], None), strict=False):
+        for hypothesis in described(scope, statement, following):
+            scope.describe(hypothesis)
     for _, group in groupby(statements, key=lambda statement: id(statement.formula)):
         rows = list(group)
         heads = [defined_by(scope, row) for row in rows]
@@ -317,16 +317,29 @@ def _membership(scope: Scope, member: Phrase, side: Side) -> Iterator[tuple[Prop
             )
 
 
-def described(scope: Scope, statement: Statement) -> Iterator[tuple[Symbol, Hypothesis]]:
-    """The properties that the prose asserts of the symbol that a formula begins with."""
-    if statement.formula.display or len(statement.formula.chains) > 1:
+def described(scope: Scope, statement: Statement, following: Statement | None) -> Iterator[Hypothesis]:
+    """The properties that words give the symbol that a formula begins with, or a distribution its covariance."""
+    for sign, side in zip(statement.signs, statement.sides[1:], strict=True):
+        law = scope.phrase(side)
+        if sign.text == "∼" and isinstance(law, Call) and law.function.symbol.letter in ("N", "MN", "MVN"):
+            spreads = (
+                ref for ref in refs(*law.arguments[1:]) if ref.symbol.is_capital and ref.symbol.letter != "I"
+            )
+            yield from (
+                Hypothesis(Property.POSITIVE_DEFINITE, ref, None, statement.position) for ref in spreads
+            )
+    # What is said of a defined name is for the document to prove.
+    if statement.formula.display or len(statement.formula.chains) > 1 or defined_by(scope, statement):
         return
+    words = prose.description(statement)
+    if following and not following.signs and prose.joins_size(statement.after, size_first=False):
+        words += prose.after_size(following)
+    until = statement.position.number + _CASE if prose.is_passing(statement) else None
     for subject in _subjects(scope, statement.sides[0]):
-        # What is said of a defined name is for the document to prove.
-        if isinstance(subject, Ref) and not any(sign.text in ("=", ":=") for sign in statement.signs):
-            until = statement.position.number + _CASE if prose.is_passing(statement) else None
-            for kind in prose.properties(prose.description(statement)):
-                yield subject.symbol, Hypothesis(kind, subject, None, statement.position, until)
+        if isinstance(subject, Ref):
+            yield from (
+                Hypothesis(kind, subject, None, statement.position, until) for kind in prose.properties(words)
+            )
 
 
 def is_solved_next(scope: Scope, statement: Statement, following: Sequence[Statement]) -> bool:

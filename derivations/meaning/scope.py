@@ -136,9 +136,10 @@ class Scope:
             kept = self._hypotheses[symbol]
             kept[:] = [*(old for old in kept[-_KEPT:] if not _contradict(old, hypothesis)), hypothesis]
 
-    def describe(self, symbol: Symbol, hypothesis: Hypothesis) -> None:
+    def describe(self, hypothesis: Hypothesis) -> None:
         """Record a property that the prose asserts; it holds before the words too."""
-        self._described.add(symbol, hypothesis.position, hypothesis)
+        for symbol in hypothesis.symbols:
+            self._described.add(symbol, hypothesis.position, hypothesis)
 
     def hypotheses(self, symbols: Iterable[Symbol], position: Position) -> list[Hypothesis]:
         found: dict[Hypothesis, None] = {}

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Range
+from derivations.meaning.choices import Choice
 from derivations.meaning.context import Context, Restart, Weight
 from derivations.meaning.declarations import Extent
 from derivations.meaning.sizes import is_open
 
 _COUNTS = ("n", "N", "m")
+_SIZE_LETTERS = frozenset("nNmMpdDkK")
 _OTHER_COUNTS = frozenset("MTKkdpC")
 
 
@@ -63,6 +65,7 @@ def settle(context: Context) -> None:
         if extent:
             _adopt(context, size, extent)
     _settle_counted(context)
+    _settle_arrays(context)
 
 
 def _adopt(context: Context, size: Affine, extent: Extent) -> None:
@@ -78,8 +81,7 @@ def _adopt(context: Context, size: Affine, extent: Extent) -> None:
 
 def _settle_counted(context: Context) -> None:
     """A sum without limits, or a mean, has as many terms as the step's `n` says."""
-    scalars = [str(ref) for ref in context.trail.symbols.values() if not ref.bold and not context.rank(ref)]
-    scalars += sorted(context.known.integers - context.trail.limits - {"i", "j", "k", "l"})
+    scalars = _unclaimed(context)
     by_letter: dict[str, Affine] = {}
     for letter, size in context.trail.counted:
         if not context.sizes.is_unknown(size):
@@ -101,6 +103,32 @@ def _settle_counted(context: Context) -> None:
             context.doubt(
                 Weight.GRAVE, "the number of terms in a sum is not stated", "write the limits of the sum"
             )
+
+
+def _settle_arrays(context: Context) -> None:
+    """In `|cV| = c^n |V|` the n is the size of V, though nothing says so."""
+    sizes = context.sizes
+    letters = [letter for letter in _unclaimed(context) if letter in _SIZE_LETTERS]
+    unknown = list(
+        dict.fromkeys(sizes.resolved(size) for size in context.trail.axes if sizes.is_unknown(size))
+    )
+    if not (letters and unknown):
+        return
+    context.doubt(
+        Weight.SLIGHT, f"{letters[0]} may be the size of an array", "state the shapes of the arrays"
+    )
+    if context.choices.take(Choice.NAMED_SIZES):
+        for letter in letters:
+            # By custom n counts rows, and the other letters columns.
+            size = unknown[0 if letter in _COUNTS else -1]
+            if sizes.is_unknown(size):
+                _adopt(context, size, Extent(ONE, Affine.of(letter)))
+
+
+def _unclaimed(context: Context) -> list[str]:
+    """The scalar letters that are neither sizes nor indices."""
+    scalars = [str(ref) for ref in context.trail.symbols.values() if not ref.bold and not context.rank(ref)]
+    return scalars + sorted(context.known.integers - context.trail.limits - {"i", "j", "k", "l"})
 
 
 def ranges(context: Context, integers: frozenset[str]) -> dict[str, Range]:

@@ -54,18 +54,29 @@ def picks_column(context: Context, ref: Ref) -> bool:
     return context.choices.take(Choice.COLUMNS) if stated is None else stated
 
 
+def _has_entries(context: Context, ref: Ref) -> bool:
+    """Whether the letter is also a matrix, or has two subscripts elsewhere."""
+    views = ((ref.symbol, bold, 2) for bold in (False, True))
+    return bool(written_whole(context, ref, 2)) or any(
+        context.survey.views.nearby(view, context.position) for view in views
+    )
+
+
 def variable(context: Context, ref: Ref, rank: int) -> Term:
     count = len(ref.indices)
     axes = axis_sizes(context, ref.symbol, count + rank)
     context.trail.has_arrays |= bool(rank)
+    at = 0 if rank == 2 else len(context.trail.axes)
+    context.trail.axes[at:at] = [size for _, size in axes[count:]]
     if is_numbered(context, ref):
         return Variable(str(ref), (), tuple(size for _, size in axes[count:]))
     symbol = family_symbol(context, ref, count + rank)
     if symbol != ref.symbol:
         context.trail.symbols.setdefault((symbol, False, 0), Ref(symbol))
-    if (count, rank) == (1, 1) and (symbol != ref.symbol or symbol.is_capital):
-        if not ref.bold:
-            context.distrust_shape(ref)
+    beside_entries = count == 1 and _has_entries(context, ref)
+    if beside_entries and not ref.bold:
+        context.distrust_shape(ref, Weight.GRAVE)  # An x_i beside x_ij is a row, a column or something else.
+    if beside_entries and rank == 1:
         matrix = Variable(str(symbol), (), (axes[0][1], axes[1][1]))
         return part(context, matrix, ref, rank, [axis for axis, _ in axes])
     indices = tuple(

@@ -70,7 +70,7 @@ def factors_of(node: Node) -> tuple[Node, ...]:
         return factors_of(node.body)
     if not isinstance(node, Row):
         return (node,)
-    factors = list(node.factors)
+    factors = [_script_word(factor) for factor in node.factors]
     letters = "".join(_italic(factor) for factor in factors)
     for word in sorted((word for word in _TYPED_WORDS if word in letters), key=lambda w: (-len(w), w)):
         while (start := letters.rfind(word)) >= 0:
@@ -81,6 +81,17 @@ def factors_of(node: Node) -> tuple[Node, ...]:
             else:
                 letters = f"{letters[:start]} {letters[start + 1 :]}"
     return tuple(factors)
+
+
+def _script_word(node: Node) -> Node:
+    """`\\mathcal{MN}` is one name."""
+    letters = (
+        node.body.factors
+        if isinstance(node, Bracket) and isinstance(node.body, Row) and not node.opening
+        else ()
+    )
+    is_word = letters and all(letter == Name(text_of(letter), "script") for letter in letters)
+    return Name("".join(map(text_of, letters)), "roman") if is_word else node
 
 
 def _italic(node: Node) -> str:
