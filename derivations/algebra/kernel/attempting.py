@@ -19,6 +19,7 @@ from derivations.algebra.kernel.matrices import InverseEntry
 from derivations.algebra.kernel.polynomials import Poly, atoms_within
 from derivations.algebra.kernel.problem import Problem
 from derivations.algebra.kernel.relations import Relation
+from derivations.algebra.kernel.searching import SHORTEN
 from derivations.algebra.kernel.solving import follows
 from derivations.algebra.kernel.sums import LONGEST_WRITTEN_OUT
 from derivations.algebra.kernel.workspace import (
@@ -33,6 +34,7 @@ from derivations.algebra.walking import free_families, subterms
 from derivations.errors import OverBudgetError
 
 _PLAIN_WORK = 12_000
+_PLAIN_MEANS = Means(moves=(SHORTEN,), work=3_000)
 _SYMMETRIC = (Property.SYMMETRIC, Property.POSITIVE_DEFINITE)
 _INVERTIBLE = (Property.INVERTIBLE, Property.POSITIVE_DEFINITE)
 _Zero = tuple[Term, Scope, Fact]
@@ -68,7 +70,7 @@ def taken_as_defined(claim: Claim) -> tuple[Condition, ...]:
 
 
 def _tried(problem: Problem, space: Workspace, thorough: bool) -> tuple[Fact, ...] | None:
-    """A plain attempt uses signs and ranges alone. A thorough one also uses equations, and searches."""
+    """A plain attempt uses signs, ranges and A A⁻¹ = I. A thorough one also uses equations, and searches."""
     with working_in(space), suppress(NoNormalFormError):
         zeros, filled = _prepare(problem, thorough), []
         if _holds(problem, zeros, thorough) or (
@@ -140,7 +142,7 @@ def _holds(problem: Problem, zeros: Sequence[_Zero], thorough: bool) -> bool:
         space.memo.clear()
         goals, hypotheses = _lowered(problem, zeros)
     if not thorough or not goals:
-        return all(vanishes(goal, Means()) for goal in goals)
+        return all(vanishes(goal, _PLAIN_MEANS) for goal in goals)
     hypotheses += [entry for zero in identities(problem) for entry in premises.entries(zero)]
     inverses = _inverses(problem)
     return all(follows(goal, hypotheses, inverses) for goal in goals)

@@ -48,6 +48,10 @@ _THROUGH_ABS: dict[str, Callable[..., Term]] = {
 }
 
 
+_NODE_WORK = 20
+"""A rule builds several terms, and each costs as much as a few products of monomials."""
+
+
 def _new_index() -> str:
     return f"∂{number(len(current().numbers))}"
 
@@ -126,7 +130,7 @@ def _subscripts(view: t.Variable, row: Affine, column: Affine) -> tuple[Affine, 
 def _replaced(body: Term, variable: t.Variable, value: Term) -> Term:
     @cache
     def replaced(term: Term) -> Term:
-        spend(2)
+        spend(_NODE_WORK // 4)
         if variable.family not in free_families(term):
             return term
         if not isinstance(term, t.Variable):
@@ -157,6 +161,8 @@ def _change(term: Term, target: t.Variable) -> Term:
     """The derivative by one entry, which has the term's shape."""
     if target.family not in free_families(term):
         return t.zero(term.shape)
+
+    spend(_NODE_WORK)
 
     def moves(part: Term) -> bool:
         return target.family in free_families(part)

@@ -172,7 +172,7 @@ class Poly:
     def _weight(self) -> int:
         """Long numbers and long monomials count as several terms."""
         return sum(
-            1 + len(monomial) // 12 + (c.numerator.bit_length() + c.denominator.bit_length()) // 1024
+            1 + len(monomial) // 8 + (c.numerator.bit_length() + c.denominator.bit_length()) // 1024
             for monomial, c in self.terms.items()
         )
 

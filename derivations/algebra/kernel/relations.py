@@ -63,6 +63,7 @@ class Multiple(NamedTuple):
         )
 
 
+@remembered
 def essential(relation: Relation) -> Relation:
     """Without denominators, repeated factors and factors that cannot be zero."""
     poly = numerator(relation.poly)

@@ -43,12 +43,15 @@ class _Trial(NamedTuple):
 
 def follows(goal: Poly, hypotheses: Sequence[Relation], inverses: _Inverses) -> bool:
     """`inverses` are entries of those that exist for all values of the goal's indices."""
+    if any(_succeeds(trial, Means()) for trial in _substituted(goal, hypotheses)):
+        return True
     first = _Trial(goal, tuple(relation for relation in map(essential, hypotheses) if relation.poly))
-    last = first
-    for last in _substituted(first):
-        if _succeeds(last, Means()):
-            return True
-    trials = [first, last] if last.goal != goal else [first]
+    trials = [first]
+    with suppress(NoValueError):
+        if (last := _eliminated(goal, first.relations)).goal != goal:
+            trials.append(last)
+            if _succeeds(last, Means()):
+                return True
     identities = {atom: [r._replace(sources=inverses[atom]) for r in of_inverse(atom)] for atom in inverses}
     sums = [atom for atom in inverses if len(atom.argument) > 1]
     # An identity can be put in at many places, so the inverse of each sum first gets a search of its own.
@@ -87,15 +90,13 @@ def _scaled(trial: _Trial) -> Iterator[_Trial]:
         yield _Trial(trial.goal * factor.poly, trial.relations, factor.sources)
 
 
-def _substituted(trial: _Trial) -> Iterator[_Trial]:
-    """Each equation alone, the latest first, so that a proof rests on few; then all in turn."""
-    goal, relations, _ = trial
-    for relation in reversed(relations):
+def _substituted(goal: Poly, hypotheses: Sequence[Relation]) -> Iterator[_Trial]:
+    """The goal as it is, then with each equation alone, the latest first, so that a proof rests on few."""
+    yield _Trial(goal, ())
+    for relation in map(essential, reversed(hypotheses)):
         for solution in _ranked(relation, goal)[:_MOST_SOLUTIONS]:
             with suppress(NoValueError):
                 yield _Trial(solution.put_into(goal), (), solution.relation.sources)
-    with suppress(NoValueError):
-        yield _eliminated(goal, relations)
 
 
 def _ranked(relation: Relation, goal: Poly) -> list[Solution]:
