@@ -61,12 +61,13 @@ class Domains:
     """The conditions that are stated of variables themselves, by family."""
 
     def __init__(self, facts: Iterable[Fact]) -> None:
+        self.conditions = tuple(filter(is_direct, facts))
         self.general: dict[Family, Domain] = {}
         self.particular: list[tuple[Condition, Variable]] = []
         """Those on some entries only, such as x₁ > 0, or Aᵢᵢ > 0 for every i."""
         self.fixed: set[Family] = set()
         """Those whose entries cannot be moved a little, one by one, to solve an equation."""
-        for fact in facts:
+        for fact in self.conditions:
             if isinstance(fact, Condition) and isinstance(view := fact.subject, Variable):
                 if len({index.symbols for index in view.indices if _runs(index, fact)}) == len(view.indices):
                     known = self.general.get(view.family, Domain())

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
@@ -63,6 +64,8 @@ def first_plans(search: Search) -> Iterator[Plan]:
     yield Plan(_offsets(sampler, 1, 1, 1, 1), sampling.generic, attempts=30, share=2)
     if not search.agreeing:
         yield Plan(_offsets(sampler, 0, 0, 0, 1), sampling.small, attempts=30, share=2)
+    elif sampler.solver:
+        yield Plan(_offsets(sampler, 1, 1, 0), sampling.generic, attempts=1)
     elif search.agreeing[0].point.used or sampler.sizing.symbols:
         yield Plan(_offsets(sampler, 2, 1, 0), sampling.generic, attempts=3)
 
@@ -80,7 +83,7 @@ def many_plans(search: Search) -> Iterator[Plan]:
     for least, step in (0, 0), (1, 0), (0, 1), (4, 1):
         for end in 0, -1:
             yield Plan(_offsets(sampler, least, step, end), sampling.generic)
-    for turn, style in enumerate(styles * 4):
+    for turn, style in enumerate(styles * (2 if sampler.solver else 4)):
         if sampler.solver:
             sampler.solver.vary(turn)
         sizes = {name: random.randrange(4) for name in sampler.sizing.sizes}
@@ -106,9 +109,14 @@ def search(claim: Claim, plans: Callable[[Search], Iterator[Plan]], all_facts: b
     return found.run(plans(found))
 
 
+@lru_cache(maxsize=16)
+def first_search(claim: Claim) -> Search:
+    return search(claim, first_plans)
+
+
 def survives(claim: Claim) -> bool:
     """Whether both sides have the same value at a couple of points. It proves nothing."""
-    found = search(claim, first_plans)
+    found = first_search(claim)
     return bool(found.agreeing) and not found.refutation
 
 

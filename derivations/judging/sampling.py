@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import count
 from random import Random
 from typing import TypeAlias
 
@@ -121,6 +122,7 @@ class Sampler:
     def __init__(self, equation: Equation, facts: Sequence[Fact], budget: Budget) -> None:
         self.equation, self.facts, self.budget = equation, facts, budget
         self.random = Random(0)
+        self._seeds = count()
         self.precision = 128
         self.obstacle: NoValueError | OverBudgetError | None = None
         """Why the last attempt failed."""
@@ -189,6 +191,7 @@ class Sampler:
 
     def point(self, integers: Integers, styles: Mapping[Family, Style], usual: Style) -> Point:
         chosen = dict(styles)
+        self.random.seed(next(self._seeds))  # so that a point does not depend on what earlier ones used
         return Point(integers, self.domains, lambda family: chosen.get(family, usual)(self))
 
     def _repair(self, families: Sequence[Family], styles: dict[Family, Style], attempt: int) -> None:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from itertools import combinations, islice, product
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from flint import arb, ctx, fmpq
 
@@ -30,7 +32,8 @@ _OF_NUMBERS: dict[Property, Callable[[Value], bool]] = {
 }
 _NEWTON_STEPS = 24
 _SLOW_STEPS = 8
-_MOST_TRIALS = 14
+_MOST_GROUPS = 10
+_DEAR_TRIALS = 2
 
 
 def residual(fact: Condition | Equation) -> Term | None:
@@ -54,9 +57,9 @@ def residual(fact: Condition | Equation) -> Term | None:
     return None
 
 
-def unmet(term: Term) -> NoValueError:
+def _unmet(*terms: Term) -> NoValueError:
     error = NoValueError("the facts could not be satisfied")
-    error.families = free_families(term)
+    error.families = frozenset[Family]().union(*map(free_families, terms))
     return error
 
 
@@ -67,7 +70,7 @@ def verify(condition: Condition, point: Point, scope: Scope, used: Sequence[Key]
         if not _has(condition.property, scope.value(condition.subject, at)) or (
             vanishing and not all(map(a.is_negligible, a.entries(scope.value(vanishing, at))))
         ):
-            raise unmet(condition.subject)
+            raise _unmet(condition.subject)
 
 
 def _has(property_: Property, value: Value) -> bool:
@@ -108,15 +111,32 @@ def _instances(condition: Condition, integers: Integers, used: Sequence[Key]) ->
         yield integers | dict(zip(condition.every, choice, strict=True))
 
 
+class _Trial(NamedTuple):
+    """Which families to move, and how: one step of Newton's method solves a linear system exactly."""
+
+    families: tuple[Family, ...]
+    steps: int
+
+
+class _Outcome(NamedTuple):
+    solution: Solution | None
+    trials: tuple[_Trial, ...]
+    work: int
+
+
+@lru_cache(maxsize=256)
+def _memory(*situation: Hashable) -> list[_Outcome]:
+    return []
+
+
 class Solver:
     """Moves some entries of a point until the residuals vanish."""
 
     def __init__(self, residuals: Sequence[Term], movable: Sequence[Family], budget: Budget) -> None:
-        self.residuals, self.budget = residuals, budget
+        self.residuals, self.budget = tuple(residuals), budget
         groups = [group for count in (1, 2) for group in combinations(movable, count)]
-        groups = [*islice(groups, _MOST_TRIALS), *([tuple(movable)] if len(movable) > 2 else [])]
-        self.trials = [(group, steps) for steps in (1, _NEWTON_STEPS) for group in groups]
-        """Which families to move, and how: one step of Newton's method solves a linear system exactly."""
+        groups = [*islice(groups, _MOST_GROUPS), *([tuple(movable)] if len(movable) > 2 else [])]
+        self.trials = [_Trial(group, steps) for steps in (1, _NEWTON_STEPS) for group in groups]
 
     def vary(self, turn: int) -> None:
         """Solve for other families first, which may reach another branch of the solutions."""
@@ -125,24 +145,41 @@ class Solver:
 
     def keep_exact(self) -> None:
         """From now on, solve only what is linear."""
-        self.trials = [trial for trial in self.trials if trial[1] == 1]
+        self.trials = [trial for trial in self.trials if trial.steps == 1]
 
     def solve(self, point: Point) -> Solution:
         probe = point.afresh({})
         values = self._values(probe)
         if all(map(a.is_negligible, values)):
             return {}
-        keys = sorted({point.key(*key) for key in probe.used} & point.drawn.keys(), reverse=True)
-        for trial in self.trials:
-            families, steps = trial
-            try:
-                solution = self._newton(point, [key for key in keys if key[0] in families], values, steps)
-            except (NoValueError, ZeroDivisionError):
-                continue
-            self.trials.remove(trial)
-            self.trials.insert(0, trial)
-            return solution
-        raise unmet(t.Block((tuple(map(t.Norm, self.residuals)),)))
+        # The candidates for a fix share their posed equations, and so their points and solutions.
+        situation = self.residuals, point.domains.conditions, tuple(self.trials), ctx.prec
+        memory = _memory(situation, frozenset(point.integers.items()), frozenset(probe.used.items()))
+        if memory:
+            self.budget.spend(memory[0].work)
+        else:
+            memory.append(self._attempt(probe, values))
+        solution, self.trials = memory[0].solution, list(memory[0].trials)
+        if solution is None:
+            raise _unmet(*self.residuals)
+        return solution
+
+    def _attempt(self, point: Point, values: list[Value]) -> _Outcome:
+        """A trial that works comes first next time. Few dear ones are made; those that fail come last."""
+        keys = sorted({point.key(*key) for key in point.used} & point.drawn.keys(), reverse=True)
+        before, solution, trials = self.budget.left, None, self.trials[:]
+        skipped = [trial for trial in trials if trial.steps > 1][_DEAR_TRIALS:]
+        for trial in (trial for trial in self.trials if trial not in skipped):
+            with suppress(NoValueError, ZeroDivisionError):
+                solution = self._newton(
+                    point, [k for k in keys if k[0] in trial.families], values, trial.steps
+                )
+            if solution or trial.steps > 1:
+                trials.remove(trial)
+                trials.insert(0 if solution else len(trials), trial)
+            if solution:
+                break
+        return _Outcome(solution, tuple(trials), before - self.budget.left)
 
     def _values(self, point: Point) -> list[Value]:
         scope = point.scope(self.budget)
@@ -162,11 +199,11 @@ class Solver:
             if all(type(value) is fmpq for value in guess.values()) and self._solves(point, guess):
                 return guess
             raise NoValueError("the equations are not linear in these entries")
-        slow, last = 0, ZERO
+        slow, last = 0, arb(0)
         for _ in range(steps):
             correction = _correction([self._slopes(point, guess, key) for key in guess], values, rows)
             guess, values = self._descend(point, guess, correction, values, rows)
-            stride = sum(map(abs, correction))
+            stride = sum(map(abs, correction), arb(0))
             if stride < _tolerance(3):
                 return self._certified(point, guess, rows)
             # Steps that do not shrink fast lead to infinity, or to a double root, which has no certificate.

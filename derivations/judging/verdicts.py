@@ -7,12 +7,12 @@ from functools import lru_cache
 
 from derivations.algebra.claims import Claim, Condition, Fact, Range
 from derivations.algebra.printing import describe
-from derivations.algebra.proving import Proof, prove
+from derivations.algebra.proving import Proof, prove, taken_as_defined
 from derivations.algebra.terms import Term, Unknown
 from derivations.algebra.walking import children, subterms
 from derivations.errors import OverBudgetError
 from derivations.judging.arithmetic import ImpreciseError
-from derivations.judging.refuting import Search, first_plans, many_plans, search
+from derivations.judging.refuting import Search, first_plans, first_search, many_plans, search
 from derivations.judging.sampling import relevant_facts, terms_of
 from derivations.judging.shrinking import counterexample
 from derivations.results import Kind, Step, Verdict
@@ -31,7 +31,7 @@ def judge(claim: Claim) -> Step:
 
 
 def _judge(claim: Claim) -> Step:
-    found = search(claim, first_plans)
+    found = first_search(claim)
     try:
         proof = prove(claim, quick=True) if found.refutation else prove(claim)
     except OverBudgetError:
@@ -84,7 +84,7 @@ def _tested(claim: Claim, found: Search) -> Step:
         largest = max((point.integers[name] for point in points for name in sampler.sizing.sizes), default=0)
         sizes = f", with sizes up to {largest}" if largest else ""
         message = f"no proof was found, but the two sides agree at {len(points)} points{sizes}"
-    return Step(Verdict.TESTED, Kind.HOLDS, message, _in_words(sampler.facts))
+    return Step(Verdict.TESTED, Kind.HOLDS, message, _in_words((*sampler.facts, *taken_as_defined(claim))))
 
 
 def _without_points(found: Search) -> Step:
