@@ -25,7 +25,9 @@ def check(lhs: object, rhs: object, given: Iterable[object] = ()) -> Step:
 
     `given` holds definitions, shapes and conditions, in the same language as the sides.
     """
-    facts = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+    facts: list[object] = (
+        [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+    )
     parts = [lhs, rhs, *facts]
     if not any(isinstance(part, str) for part in parts):
         return _check_sympy(lhs, rhs, facts)

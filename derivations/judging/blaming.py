@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from fractions import Fraction
 
 from derivations.algebra.claims import Equation, Property
 from derivations.algebra.terms import Number, Term, Variable
@@ -28,7 +29,7 @@ def verdict(
     free: frozenset[Symbol] | None = None,
     mentioned: Collection[Property] = (),
 ) -> Step:
-    """The verdict on a relation that the author claims. The `free` symbols depend on nothing; None means all."""
+    """The verdict on a claimed relation. The `free` symbols depend on nothing; None means all."""
     if not outcome.is_refuted:
         return outcome.step
     strangers = [] if free is None else _strangers(outcome, free)
@@ -123,5 +124,5 @@ def _doubts_about_symbols(reading: Reading | None, strangers: list[Ref]) -> Iter
         yield Doubt(Weight.SLIGHT, "its decimals may be rounded")
 
 
-def _numbers(term: Term) -> set[object]:
+def _numbers(term: Term) -> set[Fraction]:
     return {part.value for part in subterms(term) if isinstance(part, Number)}

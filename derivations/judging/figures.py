@@ -59,7 +59,7 @@ def _spread(term: Term, rounded: dict[Fraction, str]) -> tuple[Fraction, Fractio
         digit = _last_digit(rounded[number])
         ends = (number - digit / 2, number + digit * _ALMOST_ONE)
         moves = [_value(_with(term, {number: Number(end)})) - centre for end in ends]
-        low, high = low + min(*moves, 0), high + max(*moves, 0)
+        low, high = low + min([*moves, Fraction()]), high + max([*moves, Fraction()])
     return low, high
 
 

@@ -23,11 +23,11 @@ def reports(document: Document, judged: Judged) -> list[Report]:
     for statement, found in ordered:
         source = statement.formula.source
         for link, step in enumerate(found if statement.comment is None else ()):
-            if directive := covering.get((source, statement.signs[link].span.start)):
-                if (told := _told(step, directive)) is not step:
-                    step = told
-                    used.add(directive)
-            steps[source.path].append(_placed(step, statement, link))
+            directive = covering.get((source, statement.signs[link].span.start))
+            told = _told(step, directive) if directive else step
+            if directive and told is not step:
+                used.add(directive)
+            steps[source.path].append(_placed(told, statement, link))
     notes: defaultdict[str, list[Note]] = defaultdict(list)
     for source, note in (*document.notes, *_comment_notes(document, [pair[0] for pair in ordered], used)):
         notes[source.path].append(note)

@@ -61,7 +61,7 @@ class Solving:
             return None
         if head is not None and head.parameters is not None:
             return None
-        position, solved = statement.position, head and head.ref
+        position, solved = statement.position, head.ref if head else None
         zeroed = statement.opens_formula and prose.sets_to_zero(statement)
         if zeroed:
             self.system.pose_derivatives(position)
@@ -154,7 +154,7 @@ class Solving:
     def _advance(self, statement: Statement, thread: Thread, step: Step, head: Head | None) -> Step:
         relation, position = Relation(*statement.sides[:2]), statement.position
         if step.fails() and thread.before_slip is not None:
-            unknowns = filter(None, (head and head.ref, thread.unknown))
+            unknowns = filter(None, (head.ref if head else None, thread.unknown))
             if self.system.under(relation, position, (thread.before_slip,), unknowns).step:
                 step = replace(step, message=step.message + UNDOES)
         self.system.advance(thread, relation, statement, slipped=step.fails())

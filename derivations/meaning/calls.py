@@ -84,10 +84,10 @@ def _defined(context: Context, phrase: Call, definition: Definition) -> Term:
             indices[str(name)] = context.integer(count)
         else:
             values[placed(context, name)] = value = argument_for(context, parameter, argument)
-            if value.is_scalar and isinstance(argument, Ref) and _takes_array(context, definition, name):
-                if not context.has_stated_rank(argument):
-                    context.known.ranks[argument.view] = context.rank(name) or 1
-                    raise Restart
+            is_open = isinstance(argument, Ref) and value.is_scalar and not context.has_stated_rank(argument)
+            if is_open and _takes_array(context, definition, name):
+                context.known.ranks[refs(argument)[0].view] = context.rank(name) or 1
+                raise Restart
 
     def expanded(arguments: dict[Ref, Term]) -> Term:
         bound = {(name.symbol, name.indices): value for name, value in arguments.items()}
@@ -179,7 +179,8 @@ def _unknown(context: Context, phrase: Call) -> Term:
             f"the function {name} is defined nowhere, and its value may be a vector", f"{name}(...)"
         )
     if density:  # Which density it is goes by the names of its arguments.
-        name += f"({''.join(_signature(argument) + mark for argument, mark in zip(phrase.arguments, phrase.form + ')', strict=True))}"
+        marks = zip(map(_signature, phrase.arguments), phrase.form + ")", strict=True)
+        name += "(" + "".join(argument + mark for argument, mark in marks)
     return Unknown(name, (*map(Count, function.indices), *arguments))
 
 

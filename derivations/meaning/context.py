@@ -24,7 +24,7 @@ from derivations.meaning.survey import Axis
 from derivations.meaning.usage import natural_rank
 
 
-class Restart(Exception):  # noqa: N818
+class Restart(Exception):
     """Something was learnt that changes terms already built."""
 
 
@@ -170,7 +170,7 @@ class Context(ABC):
         hidden: bool = False,
         around: Term | None = None,
     ) -> Iterator[str]:
-        """Bind an index under a name that captures none in use. The author's letters cannot see a `hidden` one."""
+        """Bind an index under a name that captures none in use. No written letter sees a `hidden` one."""
         frame = self.frame
         taken = {name for value in (*frame.indices.values(), *extent, *avoiding) for name in value.symbols}
         terms = [*frame.values.values(), *filter(None, [around])]
@@ -268,10 +268,8 @@ class Context(ABC):
     def still_applies(self, there: Position) -> bool:
         """Whether a shape stated there is in force."""
         return (
-            there.section == self.position.section
-            and not there.is_far(self.position)
-            or not self.choices.take(Choice.NEW_LETTERS)
-        )
+            there.section == self.position.section and not there.is_far(self.position)
+        ) or not self.choices.take(Choice.NEW_LETTERS)
 
     def size(self, axis: Axis) -> Affine:
         candidates = [axis]

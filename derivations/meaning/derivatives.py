@@ -214,10 +214,9 @@ def _explain_absence(context: Context, body: Term, own: Variable, ref: Ref) -> N
     if (
         ref.view not in context.known.ranks
         and (rank := next((r for r in ranks if 0 <= r <= 2), None)) is not None
-    ):
-        if not (context.has_stated_rank(ref) and not ref.indices):
-            context.known.ranks[ref.view] = rank
-            raise Restart
+    ) and not (context.has_stated_rank(ref) and not ref.indices):
+        context.known.ranks[ref.view] = rank
+        raise Restart
     if body != as_term(0):
         context.doubt(
             Weight.GRAVE, f"{ref} does not occur in what is differentiated", f"define what depends on {ref}"

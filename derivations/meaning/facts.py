@@ -37,7 +37,7 @@ def relevant(context: Context) -> list[Hypothesis]:
     return [
         hypothesis
         for hypothesis in found
-        if hypothesis.property is None
+        if hypothesis.kind is None
         or all(
             symbol in met
             or str(symbol) in counts
@@ -73,7 +73,7 @@ def conditions(context: Context, hypotheses: list[Hypothesis]) -> Iterator[Fact]
 
 
 def _facts(context: Context, hypothesis: Hypothesis, views: list[Ref]) -> Iterator[Fact]:
-    kind, left, right = hypothesis.property, hypothesis.left, hypothesis.right
+    kind, left, right = hypothesis.kind, hypothesis.left, hypothesis.right
     if kind is None:
         assert right is not None
         yield equation(context, left, right)
@@ -89,7 +89,8 @@ def _facts(context: Context, hypothesis: Hypothesis, views: list[Ref]) -> Iterat
         and named[0].symbol in (view.symbol, view.symbol.parameter)
         and _is_general(hypothesis, named[0])
     ]
-    for view in others or [None]:
+    targets: list[Ref | None] = [*others] or [None]
+    for view in targets:
         subject = _subject(context, kind, left, view)
         if subject is not None:
             indices = {
@@ -139,12 +140,12 @@ def integer_facts(
         if name is None:
             continue
         rest = Affine.of(name).minus(gap)
-        if hypothesis.property is Property.NON_ZERO:
+        if hypothesis.kind is Property.NON_ZERO:
             distinct.append(Distinct(Affine.of(name), rest))
-        elif hypothesis.property is None:
+        elif hypothesis.kind is None:
             ranges[name] = Range(name, rest, rest)
         elif name not in ranges and not any(other in ranges for other in rest.symbols):
-            ranges[name] = Range(name, rest.plus(hypothesis.property is Property.POSITIVE))
+            ranges[name] = Range(name, rest.plus(hypothesis.kind is Property.POSITIVE))
     indices = sorted(integers - context.trail.limits)
     pair = [name for name in indices if name in context.known.integers]
     if len(pair) == 2 and not distinct and context.choices.take(Choice.OTHER_INDICES):

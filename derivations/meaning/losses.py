@@ -219,7 +219,7 @@ def _helper(context: Builder, definition: Definition) -> tuple[Variable, Term] |
     head = definition.head
     if head.parameters is not None or head.squared:
         return None
-    own = {name: index for index in head.ref.indices if (name := index.symbol)}
+    own = {index.symbol: index for index in head.ref.indices if index.symbol}
     with context.aside(), context.within(indices=own):
         value = body(context, definition)
     name = Variable(
@@ -260,7 +260,7 @@ def _require_known(context: Builder, head: Head, term: Term) -> None:
 
 
 def _parameters(context: Builder, term: Term, ref: Ref) -> list[Variable]:
-    """What a name stands for: `β_0` and `β_1` if they are mere numbers, and the whole array if there is one."""
+    """What a name stands for: `β_0` and `β_1` if they are scalars, and the whole array if there is one."""
     views = [
         part for part in subterms(term) if isinstance(part, Variable) and part.family in free_families(term)
     ]

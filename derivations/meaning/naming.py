@@ -1,4 +1,4 @@
-"""Names and their scripts: which part of `x^{(i)}_j`, `s_{xy}^2` or `\\hat\\beta_0` is name, index or power."""
+"""Names and their scripts: which part of `x^{(i)}_j` or `s_{xy}^2` is name, index or power."""
 
 from __future__ import annotations
 

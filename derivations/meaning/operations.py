@@ -111,12 +111,15 @@ def multiplied(context: Context, factors: Sequence[Term]) -> Term:
         factor = pending.pop(0)
         if shape.columns != ONE and factor.shape.rows == ONE and not factor.is_scalar:
             factor, pending = _inner_run(factor, pending)
-        elif shape.columns == ONE != shape.rows and factor.shape.columns == ONE != factor.shape.rows:
-            if context.choices.take(Choice.ENTRYWISE):
-                done, factor = [], call("multiply", _product(done), factor)
+        elif _is_column(shape) and _is_column(factor.shape) and context.choices.take(Choice.ENTRYWISE):
+            done, factor = [], call("multiply", _product(done), factor)
         done.append(factor)
         shape = _product(done).shape
     return _product(done)
+
+
+def _is_column(shape: Shape) -> bool:
+    return shape.columns == ONE != shape.rows
 
 
 def _product(factors: list[Term]) -> Term:
@@ -125,9 +128,7 @@ def _product(factors: list[Term]) -> Term:
 
 def _inner_run(row: Term, rest: list[Term]) -> tuple[Term, list[Term]]:
     """In `X u^T v` the last two make a number, though the first two do not fit."""
-    end = next(
-        (at + 1 for at, factor in enumerate(rest) if factor.shape.columns == ONE != factor.shape.rows), 0
-    )
+    end = next((at + 1 for at, factor in enumerate(rest) if _is_column(factor.shape)), 0)
     return _product([row, *rest[:end]]), rest[end:]
 
 

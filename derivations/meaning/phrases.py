@@ -8,7 +8,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 from derivations.algebra.affine import Affine
@@ -308,15 +308,10 @@ def affine(phrase: Phrase) -> Affine | None:
             return Affine.of(str(symbol))
         case Ref(symbol, False, (index,)) if not index.symbols:
             return Affine.of(f"{symbol}_{index}")
-        case Minus(body) if (value := affine(body)) is not None:
-            return value.times(-1)
-        case Times((Figure(text), body)) if text.isdecimal() and (value := affine(body)) is not None:
-            return value.times(int(text))
-        case Plus(terms):
-            result = Affine()
-            for value in map(affine, terms):
-                if value is None:
-                    return None
-                result = result.plus(value)
-            return result
+        case Minus(body) if (negated := affine(body)) is not None:
+            return negated.times(-1)
+        case Times((Figure(text), body)) if text.isdecimal() and (scaled := affine(body)) is not None:
+            return scaled.times(int(text))
+        case Plus(terms) if None not in (summands := [affine(term) for term in terms]):
+            return reduce(Affine.plus, filter(None, summands))
     return None

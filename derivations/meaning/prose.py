@@ -33,8 +33,9 @@ _CONCLUDES = _words(
     "|所以|因此|于是|从而|可得|得到|得|即|展开|化简|则|故",
 )
 _POSES = _words(
-    r"to (?:zero|0)|vanish\w*|roots?|solve[sd]?|solving|first[- ]order conditions?|stationar\w+|equat(?:e|ing)"
-    r"|the equations?|satisf\w+|such that|subject to|s\.t|constraints?|requir\w+|impos\w+|critical|balance",
+    r"to (?:zero|0)|vanish\w*|roots?|solve[sd]?|solving|first[- ]order conditions?|stationar\w+"
+    r"|equat(?:e|ing)|the equations?|satisf\w+|such that|subject to|s\.t"
+    r"|constraints?|requir\w+|impos\w+|critical|balance",
     "を満た|ゼロと|[0０] ?と(?:お|置|す)|方程式|制約|条件|を解|为零|为 ?0|等于 ?[0零]|方程|满足|使得|约束|令",
 )
 _SETS_TO_ZERO = _words(
@@ -42,7 +43,8 @@ _SETS_TO_ZERO = _words(
     "(?:ゼロ|[0０]) ?(?:と(?:お|置|す|な)|にな)|为 ?[0零]|等于 ?[0零]",
 )
 _SUPPOSES = _words(
-    r"if|when|whenever|suppose|supposing|assum\w+|provided|case|unless|iff|let|such that|given(?! by| as)|satisf\w+",
+    r"if|when|whenever|suppose|supposing|assum\w+|provided|case|unless|iff|let"
+    r"|such that|given(?! by| as)|satisf\w+",
     "もし|仮定|如果|若|当|假设|假定",
 )
 _SUPPOSES_AFTER = re.compile(r"[^。.]{0,8}?(?:の(?:とき|時|場合)|なら|である?場合|であれば|と仮定|时|的情况)")
@@ -64,7 +66,8 @@ _PROPERTIES = (
     (_words(r"positive[- ]definite|SPD", "(?<!半)正定"), Property.POSITIVE_DEFINITE),
     (
         _words(
-            r"(?<!skew-)(?<!anti-)symmetric|(?:covariance|precision|gram|kernel|correlation) matri\w+|semi-?definite",
+            r"(?<!skew-)(?<!anti-)symmetric"
+            r"|(?:covariance|precision|gram|kernel|correlation) matri\w+|semi-?definite",
             "(?<![歪反])対称|(?<!反)对称|共分散行列|协方差矩阵|半正定",
         ),
         Property.SYMMETRIC,

@@ -96,11 +96,8 @@ def _by_definition(context: Context, ref: Ref, definition: Definition) -> Term |
     if not extra and (written.bold, written.raised) != (ref.bold, ref.raised) and (written.bold or ref.bold):
         return None
     if extra and (
-        written.raised != ref.raised
-        and written.indices
-        and ref.indices
-        or definition.depth == Depth.VALUE
-        and extra < 0
+        (written.raised != ref.raised and written.indices and ref.indices)
+        or (definition.depth == Depth.VALUE and extra < 0)
     ):
         return None
     if (indices := head.match(ref.indices)) is None:

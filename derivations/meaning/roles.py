@@ -90,12 +90,8 @@ def names_entries(scope: Scope, statement: Statement) -> bool:
     left, right = map(scope.phrase, statement.sides[:2])
     if right is None:
         body = statement.sides[1].node
-        return (
-            isinstance(body, Items | Bracket)
-            and Dots() in nodes(body)
-            or any(
-                isinstance(item, Integer) for item, _ in declarations.listed(scope.book, statement.sides[1])
-            )
+        return (isinstance(body, Items | Bracket) and Dots() in nodes(body)) or any(
+            isinstance(item, Integer) for item, _ in declarations.listed(scope.book, statement.sides[1])
         )
     return isinstance(left, Ref) and declarations.own_entries(left, right) is not None
 
@@ -113,11 +109,12 @@ def is_update(head: Head, right: Phrase) -> bool:
             {"new", ""},
         ) and other.symbol.accents == own.symbol.accents:
             return own.symbol.label == "new" and other.symbol.label == "old"
-        if other.view == own.view and all(
-            not a.minus(b).symbols for a, b in zip(own.indices, other.indices, strict=True)
+        if (
+            other.view == own.view
+            and all(not a.minus(b).symbols for a, b in zip(own.indices, other.indices, strict=True))
+            and (other == own or any(index.symbols for index in own.indices))
         ):
-            if other == own or any(index.symbols for index in own.indices):
-                return True
+            return True
     return False
 
 
@@ -220,7 +217,7 @@ def compares_indices(scope: Scope, statement: Statement) -> bool:
 
 
 def end_of_case(scope: Scope, statement: Statement, statements: Sequence[Statement]) -> int | None:
-    """The last statement under a hypothesis that holds for one case: the end of the next displayed formula."""
+    """The last statement under a hypothesis for one case: the end of the next displayed formula."""
     if statement.comment or not (compares_indices(scope, statement) or prose.is_passing(statement)):
         return None
     ahead = statements[statement.position.number :][:_CASE]
@@ -258,15 +255,13 @@ def _subjects(scope: Scope, side: Side) -> list[Phrase]:
 
 def is_simple_bound(scope: Scope, statement: Statement) -> bool:
     """Symbols and numbers alone, as in `0 < p < 1`."""
-    subjects = [phrase for side in statement.sides for phrase in _subjects(scope, side) or [None]]
-    return all(
-        isinstance(phrase, Ref)
-        or is_number(phrase)
-        or (len(statement.signs) == 2 and phrase and affine(phrase))
-        or head_of(phrase)
-        and not isinstance(phrase, Call)
-        for phrase in subjects
-    )
+
+    def is_simple(phrase: Phrase) -> bool:
+        named = head_of(phrase) is not None and not isinstance(phrase, Call)
+        return named or is_number(phrase) or (len(statement.signs) == 2 and affine(phrase) is not None)
+
+    sides = [_subjects(scope, side) for side in statement.sides]
+    return all(subjects and all(map(is_simple, subjects)) for subjects in sides)
 
 
 def hypotheses(scope: Scope, statement: Statement, link: int, until: int | None) -> Iterator[Hypothesis]:
@@ -318,7 +313,7 @@ def _membership(scope: Scope, member: Phrase, side: Side) -> Iterator[tuple[Prop
 
 
 def described(scope: Scope, statement: Statement, following: Statement | None) -> Iterator[Hypothesis]:
-    """The properties that words give the symbol that a formula begins with, or a distribution its covariance."""
+    """The properties that words give a formula's first symbol, or a normal distribution its covariance."""
     for sign, side in zip(statement.signs, statement.sides[1:], strict=True):
         law = scope.phrase(side)
         if sign.text == "∼" and isinstance(law, Call) and law.function.symbol.letter in ("N", "MN", "MVN"):
@@ -354,12 +349,15 @@ def is_solved_next(scope: Scope, statement: Statement, following: Sequence[State
             return False
         head, right = head_of(scope.phrase(row.sides[0])), scope.phrase(row.sides[1])
         if (
-            head
-            and right
-            and head.parameters is None
-            and not row.continues
-            and head.ref.symbol.parameter in own
+            (
+                head
+                and right
+                and head.parameters is None
+                and not row.continues
+                and head.ref.symbol.parameter in own
+            )
+            and head.ref not in refs(right)
+            and not scope.defined(head.ref.symbol)
         ):
-            if head.ref not in refs(right) and not scope.defined(head.ref.symbol):
-                return True
+            return True
     return False

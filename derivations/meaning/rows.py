@@ -155,11 +155,10 @@ class Rows(ABC):
         flipped = False
         if written.operand is not None:
             body = self.phrase(written.operand)
-            if isinstance(body, Ref) and rest and (point := argument_bracket(rest[0])):
-                if self.vocabulary.is_defined_function(written.operand, self.position) and isinstance(
-                    point.body, Items
-                ):
-                    body, rest = self._call(written.operand, point.body), rest[1:]
+            point = argument_bracket(rest[0]) if rest and isinstance(body, Ref) else None
+            is_function = self.vocabulary.is_defined_function(written.operand, self.position)
+            if point and is_function and isinstance(point.body, Items):
+                body, rest = self._call(written.operand, point.body), rest[1:]
         elif not rest:
             raise NotUnderstoodError("a derivative has nothing to act on")
         else:

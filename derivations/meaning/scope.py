@@ -24,7 +24,7 @@ _CLAUSE = 6
 class Hypothesis:
     """`left` has a property, equals `right`, or exceeds it by something with that property."""
 
-    property: Property | None
+    kind: Property | None
     left: Phrase
     right: Phrase | None
     position: Position
@@ -161,5 +161,5 @@ class Scope:
 def _contradict(old: Hypothesis, new: Hypothesis) -> bool:
     """`x < 0` after `x > 0`, or `i = j` after `i ≠ j`, opens another case."""
     same_sides = {old.left, old.right} == {new.left, new.right}
-    labels = {old.property, new.property} == {Property.BINARY, Property.SIGNS}
-    return same_sides and (old.right is not None or labels or old.property == new.property)
+    labels = {old.kind, new.kind} == {Property.BINARY, Property.SIGNS}
+    return same_sides and (old.right is not None or labels or old.kind == new.kind)

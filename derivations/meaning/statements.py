@@ -95,7 +95,7 @@ class Statement:
 
 
 def _formulas(document: Document) -> Iterator[tuple[Formula, Directive | None]]:
-    comments = defaultdict(list)
+    comments: defaultdict[int, list[tuple[Formula, Directive]]] = defaultdict(list)
     for directive in document.directives:
         comments[directive.position] += [(formula, directive) for formula in directive.formulas]
     for place, formula in enumerate(document.formulas):
@@ -106,8 +106,8 @@ def _formulas(document: Document) -> Iterator[tuple[Formula, Directive | None]]:
 
 def statements(document: Document) -> list[Statement]:
     found: list[Statement] = []
-    sections = list(accumulate(bool(formula.heading) for formula in document.formulas)) or [0]
-    parts = list(accumulate(formula.heading == 1 for formula in document.formulas)) or [0]
+    sections = list(accumulate(int(formula.heading > 0) for formula in document.formulas)) or [0]
+    parts = list(accumulate(int(formula.heading == 1) for formula in document.formulas)) or [0]
     passed = 0
     for formula, comment in _formulas(document):
         place = min(passed, len(sections) - 1)

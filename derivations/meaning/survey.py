@@ -27,7 +27,7 @@ from derivations.reading.syntax import Operator
 
 
 class Axis(NamedTuple):
-    """One subscript of a family. `X`, `x_i` and `x_{ij}` share theirs, and an estimate shares its parameter's."""
+    """One subscript of a family. `X`, `x_i` and `x_{ij}` share theirs, as do β and β̂."""
 
     symbol: Symbol
     subscripts: int
@@ -202,7 +202,7 @@ class Survey:
         if len(statement.signs) != 2 or not all(sign.text in ("≤", "<") for sign in statement.signs):
             return
         low, high = (self._book.usual(side) for side in statement.sides[::2])
-        lower, upper = low and affine(low), high and affine(high)
+        lower, upper = (affine(low), affine(high)) if low and high else (None, None)
         if lower is not None and upper is not None and upper.symbols:
             first, second = (int(sign.text == "<") for sign in statement.signs)
             for phrase, _ in declarations.listed(self._book, statement.sides[1]):

@@ -76,7 +76,7 @@ class Usage:
                 yield from self.as_array(body, firm)
             case Op("multiply", terms) | Plus(terms):
                 for term in terms:
-                    yield from self.as_array(term, firm and len(terms) == 1 or firm and _is_capital(term))
+                    yield from self.as_array(term, (firm and len(terms) == 1) or (firm and _is_capital(term)))
             case Times(factors):
                 capitals = [factor for factor in factors if _is_capital(factor)]
                 for factor in capitals:

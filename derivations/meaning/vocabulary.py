@@ -167,7 +167,7 @@ class Vocabulary:
                 self._add_integers(position, left, right)
 
     def _read_dots(self, node: Node, position: Position) -> None:
-        """The letter that only the last item has in a script, as the N of `x_1, ..., x_N`, counts something."""
+        """A letter that only the last item has in a script, as in `x_1, ..., x_N`, counts something."""
         items = [item.body if isinstance(item, syntax.Signed) else item for item in children(node)]
         if syntax.Dots() in items[1:-1]:
             scripts = [
@@ -207,7 +207,8 @@ class Vocabulary:
 
     def _add_integers(self, position: Position, *roots: Node) -> None:
         for root in roots:
-            for node in nodes(*(root.sides[:1] if _is_membership(root) else (root,))):
+            is_membership = isinstance(root, Comparison) and root.signs[0] in ("∈", "∉")
+            for node in nodes(next(children(root)) if is_membership else root):
                 if isinstance(node, Name) and node.font == "plain":
                     self._integers.add(node.text, position, True)
 
@@ -232,10 +233,6 @@ class Vocabulary:
 
     def is_quantity_here(self, name: Node, position: Position) -> bool:
         return key_of(name) in self._in_statement.get(position.number, ())
-
-
-def _is_membership(node: Any) -> bool:
-    return isinstance(node, Comparison) and node.signs[0] in ("∈", "∉")
 
 
 def _are_parameters(body: Node) -> bool:
