@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from derivations.judging import blaming
 from derivations.judging.systems import System, with_estimates
@@ -16,6 +16,7 @@ from derivations.meaning.readings import Question, Relation, variables_of
 from derivations.meaning.statements import Position, Statement
 from derivations.results import Kind, Step, Verdict
 
+_MAX_UNVERIFIED = 4
 UNDOES = "; it undoes the slip before it"
 
 
@@ -28,6 +29,8 @@ class Claims:
     scales: Scales
     system: System
     macros_missing: bool = False
+    unverified: list[Statement] = field(default_factory=list)
+    """The equations that could be neither confirmed nor blamed. A later step may use them."""
 
     def weigh(self, statement: Statement, link: int, position: Position | None = None) -> Outcome:
         relation = Relation(*statement.sides[link : link + 2])
@@ -73,11 +76,30 @@ class Claims:
         if question.premises or outcome.reading is None or roles.has_derivative(*phrases):
             return None
         threads = self.system.live(question.position)
-        related = [t for t in threads if any(self.system.mentions([t], ref.symbol) for ref in refs(*phrases))]
-        if not related:
-            return None
-        premises = tuple(thread.relation for thread in related)
-        return self.system.under(question.relation, question.position, premises, explore=False).step or None
+        symbols = {ref.symbol for ref in refs(*phrases)}
+        posed = tuple(
+            t.relation for t in threads if any(self.system.mentions([t], symbol) for symbol in symbols)
+        )
+        if posed and (
+            step := self.system.under(question.relation, question.position, posed, explore=False).step
+        ):
+            return step
+        for other in reversed(self.unverified[-_MAX_UNVERIFIED:]):
+            ends = Relation(other.sides[0], other.sides[-1])
+            used = {ref.symbol for ref in refs(*self.scales.scope.phrases((ends.left, other.sides[-1])))}
+            if other.position.is_near(question.position) and 2 * len(used & symbols) > len(used):
+                if self.system.under(
+                    question.relation, question.position, (*posed, ends), explore=False
+                ).step:
+                    return unchecked(
+                        Kind.UNDEFINED,
+                        f"this follows from the equation on line {ends.line}, which is unchecked",
+                    )
+        return None
+
+    def finish(self, statement: Statement, steps: list[Step]) -> None:
+        if any(step.kind is Kind.UNDEFINED for step in steps) and statement.signs[-1].text != "≈":
+            self.unverified.append(statement)
 
     def _doubts(self, statement: Statement, link: int) -> Iterator[Doubt]:
         if {link, link + 1} & {*statement.chain.repaired}:

@@ -21,7 +21,7 @@ _WORK_IN_DOUBT = 15_000
 
 
 def likely_fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool) -> Fix | None:
-    """With `strict` the fix is evidence of a slip: it may erase neither the difference nor a `kept` symbol."""
+    """With `strict` the fix is evidence of a slip: it erases neither the difference nor a `kept` symbol."""
     question, reading, scope = outcome.question, outcome.reading, scales.scope
     left, right = question.relation.left, question.relation.right
     if right is None:

@@ -72,6 +72,7 @@ class Walk:
         if steps and all(sign.text in _EQUALS for sign in statement.signs):
             self.solving.finish(statement, steps)
             self.defining.finish(statement, steps)
+            self.claims.finish(statement, steps)
         return steps
 
     def _chain(self, statement: Statement, steps: list[Step]) -> list[Step]:
@@ -169,7 +170,9 @@ class Walk:
             if prose.poses(statement) or self.solving.is_solved_next(statement):
                 step = self.solving.pose(statement, Relation(*statement.sides))
                 return step if statement.formula.display else self._suppose(statement, None, left, right)
-            if prose.supposes(statement):
+            if prose.supposes(statement) or (
+                prose.explains_previous(statement) and not statement.formula.display
+            ):
                 return self._suppose(statement, None, left, right)
         return self._or_named(statement, 0, outcome, _may_hold_only_here(statement, outcome))
 

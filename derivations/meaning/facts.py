@@ -80,31 +80,29 @@ def _facts(context: Context, hypothesis: Hypothesis, views: list[Ref]) -> Iterat
         return
     if right is not None and not is_zero(right):
         left = Minus(right) if is_zero(left) else Plus((left, Minus(right)))
-    named = refs(left)
-    # What is said of y is said of each y_i, and the other way round.
-    others = [
-        view
-        for view in views
-        if len(named) == 1
-        and named[0].symbol in (view.symbol, view.symbol.parameter)
-        and _is_general(hypothesis, named[0])
-    ]
-    targets: list[Ref | None] = [*others] or [None]
-    for view in targets:
-        subject = _subject(context, kind, left, view)
-        if subject is not None:
-            indices = {
-                name
-                for ref in ([_general(view)] if view else named)
-                for index in ref.indices
-                for name in index.symbols
-            }
-            every = indices & free_integers(subject) - context.trail.limits
-            yield Condition(kind, subject, tuple(sorted(every)))
+    for subject, indices in _subjects(context, hypothesis, left, views):
+        if _fits(kind, subject):
+            every = {name for index in indices for name in index.symbols} & free_integers(subject)
+            yield Condition(kind, subject, tuple(sorted(every - context.trail.limits)))
 
 
-def _is_general(hypothesis: Hypothesis, ref: Ref) -> bool:
-    return hypothesis.until is None and all(index.symbols for index in ref.indices)
+def _subjects(
+    context: Context, hypothesis: Hypothesis, phrase: Phrase, views: list[Ref]
+) -> Iterator[tuple[Term, list[Affine]]]:
+    """The terms that a property is about, each with the subscripts for all of whose values it holds."""
+    named = refs(phrase)
+    own = named[0] if len(named) == 1 else None
+    if own is None or hypothesis.until is not None or not all(index.symbols for index in own.indices):
+        yield context.term(phrase), [index for ref in named for index in ref.indices]
+        return
+    # What is said of y is said of each y_i and of ŷ, and the other way round.
+    alike = [view for view in views if own.symbol in (view.symbol, view.symbol.parameter)]
+    summed = hypothesis.kind in _OF_VECTORS
+    for ref in map(_general, [own] if summed and own.indices else alike or [own]):
+        if summed and ref.indices and not context.rank(ref):
+            yield table(context, replace(ref, indices=ref.indices[:-1]), 1, len(ref.indices)), [*ref.indices]
+        else:
+            yield context.term(replaced(phrase, {own: ref})), [*ref.indices]
 
 
 def _general(ref: Ref) -> Ref:
@@ -113,19 +111,14 @@ def _general(ref: Ref) -> Ref:
     )
 
 
-def _subject(context: Context, kind: Property, phrase: Phrase, view: Ref | None) -> Term | None:
-    if view is None:
-        subject = context.term(phrase)
-    elif kind in _OF_VECTORS and len(view.indices) == 1 and not context.rank(view):
-        subject = table(context, replace(view, indices=()), 1, 1)
-    else:
-        subject = context.term(replaced(phrase, {refs(phrase)[0]: _general(view)}))
-    if kind in _OF_MATRICES:
-        if ONE in subject.shape:
-            return None
-        if kind is not Property.ORTHOGONAL and subject.shape.rows != subject.shape.columns:
-            raise ShapeError("it is not square", subject.shape)
-    return None if kind in _OF_VECTORS and (subject.is_scalar or ONE not in subject.shape) else subject
+def _fits(kind: Property, subject: Term) -> bool:
+    if kind in _OF_VECTORS:
+        return not subject.is_scalar and ONE in subject.shape
+    if kind not in _OF_MATRICES:
+        return True
+    if ONE not in subject.shape and kind is not Property.ORTHOGONAL and len(set(subject.shape)) > 1:
+        raise ShapeError("it is not square", subject.shape)
+    return ONE not in subject.shape
 
 
 def integer_facts(

@@ -288,7 +288,8 @@ def _parameters(context: Builder, term: Term, ref: Ref) -> list[Variable]:
 
 
 def _spellings(context: Builder, definition: Definition, squares: dict[Ref, Variable]) -> dict[str, str]:
-    tokens = [token.text for token in expanded_tokens(definition.forms[0].formula)]
+    formulas = (each.forms[0].formula for each in context.trail.definitions)
+    tokens = [token.text for formula in formulas for token in expanded_tokens(formula)]
     heavy = next((token for token in tokens if token in _BOLD), _BOLD[0])
 
     def latex(ref: Ref) -> str:

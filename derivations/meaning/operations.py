@@ -163,7 +163,7 @@ def raised(context: Context, phrase: Raised) -> Term:
         )  # σ² is what was defined.
     if base.is_scalar:
         return base**exponent
-    if whole != -1 and context.choices.take(Choice.ENTRYWISE):
+    if whole and whole > 0 and context.choices.take(Choice.ENTRYWISE):
         return base**exponent
     if ONE in base.shape:
         context.doubt(Weight.SLIGHT, "a power of a vector has no one meaning")

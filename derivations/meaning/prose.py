@@ -91,8 +91,8 @@ _PROPERTIES = (
     (_words(r"one-hot|sums? to (?:one|1)|probability vector", "ワンホット|独热"), Property.SUMS_TO_ONE),
 )
 _RANKS = (
-    (_words(r"matrix|matrices", "行列(?!式)|矩阵"), 2),
-    (_words(r"vectors?", "ベクトル|向量"), 1),
+    (_words(r"matrix|matrices", "行列(?![式をのに表計])|矩阵(?![的形])"), 2),
+    (_words(r"vectors?", "ベクトル(?![をのに表])|向量(?![的形化])"), 1),
     (_words(r"scalars?|real numbers?|constants?", "スカラー|実数|定数|标量|实数|常数"), 0),
 )
 _IDENTITY = _words(r"(?:identity|unit) matrix|the identity", "単位行列|单位矩?阵")

@@ -190,7 +190,7 @@ def listed_condition(left: Phrase, right: Phrase) -> tuple[Property, Ref] | None
                 other == ref
             ):
                 return Property.ORTHOGONAL, ref
-            case Running("∑", index, body=Ref(indices=(own,)) as ref), Figure("0" | "1" as total) if (
+            case Running("∑", index, body=Ref(indices=(*_, own)) as ref), Figure("0" | "1" as total) if (
                 own.symbol == index
             ):
                 return Property.CENTRED if total == "0" else Property.SUMS_TO_ONE, ref
