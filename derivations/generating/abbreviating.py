@@ -24,8 +24,9 @@ from derivations.generating.building import (
 from derivations.generating.calculus import depends
 from derivations.generating.chains import is_open
 from derivations.generating.entries import entry
-from derivations.generating.layout import Layout
-from derivations.generating.matrices import authors_form, is_listed, matrix_form, typical_entry
+from derivations.generating.layout import Layout, key
+from derivations.generating.matrices import authors_form, is_listed, is_table, matrix_form, typical_entry
+from derivations.generating.preparing import as_sigmoid
 
 # A part gets a name if it is long, or if it is not short and one line repeats it this often.
 _SHORT, _LONG, _REPEATS = 6, 20, 3
@@ -52,7 +53,7 @@ def _is_awkward(term: Term) -> bool:
 
 
 class Abbreviations:
-    def __init__(self, loss: Loss, layout: Layout, shown: Sequence[Term]) -> None:
+    def __init__(self, loss: Loss, prepared: Term, layout: Layout, shown: Sequence[Term]) -> None:
         """`shown` is every term that the note will show, to see what it repeats."""
         self.loss, self.layout = loss, layout
         self.definitions: list[Definition] = []
@@ -63,7 +64,7 @@ class Abbreviations:
         for part in subterms(loss.term, *shown):
             if softmax_score(part) and self._named(part) is None:
                 self._name_entry("pqs", part)
-        for part in subterms(loss.term):
+        for part in subterms(loss.term, prepared):
             if (
                 (letters := self._letters_for(part))
                 and self._named(part) is None
@@ -105,7 +106,9 @@ class Abbreviations:
         scalar, axes = typical_entry(value, self.layout)
         finest = entry(name, *(Affine.of(axis.letter) for axis in axes))
         assert isinstance(finest, t.Variable)
-        self._patterns.append(Definition(finest, scalar))
+        self._patterns += [
+            Definition(finest, form) for form in dict.fromkeys([scalar, rewritten(scalar, as_sigmoid)])
+        ]
 
     def _named(self, term: Term, but: t.Variable | None = None) -> Term | None:
         """The name, or the array of names, that equals the term."""
@@ -121,7 +124,7 @@ class Abbreviations:
                 continue
             for order in permutations(map(Affine.of, free)):
                 renaming = dict(zip(map(str, name.indices), order, strict=True))
-                if self.layout.key(substitute_integers(value, renaming)) == self.layout.key(scalar):
+                if key(substitute_integers(value, renaming)) == key(scalar):
                     found = matrix_form(t.Variable(name.name, order), axes, self.layout)
                     return None if is_listed(found) else found
         return None
@@ -153,7 +156,11 @@ class Abbreviations:
                     self._define(
                         t.Variable(self.layout.new_name([name + _BAR])), self.layout.relettered(mean)
                     )
-        elif isinstance(term, t.Add | t.Apply | t.Power) and not is_open(term) and self._name_array(term):
+        elif (
+            isinstance(term, t.Add | t.Apply | t.Power | t.Stack)
+            and not is_open(term)
+            and self._name_array(term)
+        ):
             return
         for child in children(term):
             self._invent(child)
@@ -166,13 +173,16 @@ class Abbreviations:
                 name = self.layout.new_name([data.name + _TILDE])
                 self._define(t.Variable(name, (), tuple(axis.size for axis in running)), term)
                 return True
-        if not _is_awkward(term):
+        if not (is_table(term) if isinstance(term, t.Stack) else _is_awkward(term)):
             return False
         indices = self._indices(term)
-        for axis in running:
+        weights = {length for parameter in self.loss.parameters for length in parameter.axes}
+        for axis in sorted(running, key=lambda axis: axis.size in weights):
             indices.append(next(letter for letter in self.layout.letters(axis.size) if letter not in indices))
             scalar = substitute_integers(scalar, {axis.letter: Affine.of(indices[-1])})
-        self._name_entry("gdsuh", authors_form(scalar, (), self.layout), indices)
+        self._name_entry(
+            "fhg" if isinstance(term, t.Stack) else "gdsuh", authors_form(scalar, (), self.layout), indices
+        )
         self._for_arrays.add(self.definitions[-1].name.name)
         return True
 

@@ -43,9 +43,7 @@ class Factors(NamedTuple):
     def term(self) -> Term:
         above, below = _as_powers(self.above, self.below)
         top, bottom = _counted(abs(self.number.numerator), above), _counted(self.number.denominator, below)
-        # Sums and derivatives stand after a fraction, not on it.
-        on_top = any(isinstance(f, t.Sum) for f in bottom)
-        late = [f for f in top if isinstance(f, t.Derivative if on_top else t.Derivative | t.Sum | t.Product)]
+        late = [] if any(isinstance(f, t.Sum) for f in bottom) else list(filter(_is_tall, top))
         top = [f for f in top if f not in late]
         if bottom and not below and not (top and all(map(_is_constant, top))):
             top = [t.Number(abs(self.number)), *(f for f in top if not isinstance(f, t.Number))]
@@ -89,6 +87,18 @@ def softmax_score(term: Term) -> Term | None:
         case t.Divide(t.Apply("exp", (score,)), t.Sum(_, _, _, t.Apply("exp"))) if term.is_scalar:
             return score
     return None
+
+
+def _is_tall(term: Term) -> bool:
+    """Sums, norms and derivatives stand after a fraction, not on it."""
+    match term:
+        case t.Add(terms):
+            return any(
+                isinstance(f, t.Sum | t.Derivative) for addend in terms for f in factored(addend).above
+            )
+        case t.Sum() | t.Product() | t.Derivative() | t.Power(t.Norm()) | t.Multiply((_, _, _, *_)):
+            return True
+    return False
 
 
 def _is_constant(term: Term) -> bool:

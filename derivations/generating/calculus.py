@@ -11,15 +11,14 @@ from derivations.algebra import terms as t
 from derivations.algebra.affine import Affine
 from derivations.algebra.from_sympy import from_sympy
 from derivations.algebra.printing import plain
+from derivations.algebra.sympy_claims import Limits
 from derivations.algebra.terms import Term
 from derivations.algebra.to_sympy import to_sympy
 from derivations.algebra.walking import (
     children,
     free_families,
     free_integers,
-    substitute_integers,
     subterms,
-    unused_name,
 )
 from derivations.errors import DerivationsError
 from derivations.generating.building import (
@@ -37,7 +36,7 @@ from derivations.generating.building import (
     softmax_score,
     total,
 )
-from derivations.generating.entries import Limits, delta, entry, over, sifted, substituted
+from derivations.generating.entries import clear_of, delta, entry, over, sifted, substituted
 
 _ARGUMENT = t.Variable("·")
 _MINUS = t.as_term(-1)
@@ -158,11 +157,8 @@ def differential(
         match part:
             case t.Variable():
                 return of_entry(part)
-            case t.Sum(index, lower, upper, body) | t.Product(index, lower, upper, body) if index in free:
-                other = unused_name(index, free | free_integers(body))
-                return slope(
-                    type(part)(other, lower, upper, substitute_integers(body, {index: Affine.of(other)}))
-                )
+            case t.Sum(index) | t.Product(index) if index in free:
+                return slope(clear_of(part, free))
             case t.Entry(t.Inverse() as inverse, row, column):
                 inner = through(
                     inverse,

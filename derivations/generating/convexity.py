@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
@@ -81,12 +82,11 @@ def _along(pair: tuple[Target, Target], block: Term, names: Mapping[str, str], l
     left, right = (t.Variable(names[view.name], view.indices, view.axes) for view in (one.row, other.column))
     if left.is_scalar and not right.is_scalar:
         left, right = right, left
-    term = multiply(t.as_term(1 if one == other else 2), transposed(left), block, right)
-    for index in reversed(
-        [index for index in layout.ranges if index in free_integers(left * transposed(right))]
-    ):
+    found = factored(multiply(transposed(left), block, right))
+    term, free = found._replace(number=Fraction(1)).term, free_integers(left) | free_integers(right)
+    for index in reversed([index for index in layout.ranges if index in free]):
         term = t.Sum(index, *layout.ranges[index], term)
-    return term
+    return multiply(t.Number(found.number * (1 if one == other else 2)), term)
 
 
 def _curvatures(loss: Term, directions: Mapping[t.Variable, t.Variable], layout: Layout) -> Iterator[Term]:

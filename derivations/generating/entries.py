@@ -5,11 +5,13 @@ An inverse, a determinant and a block matrix stay whole, behind an `Entry`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import lru_cache
+from typing import Any, TypeVar
 
 from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
+from derivations.algebra.sympy_claims import Limits
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import (
     BINDERS,
@@ -34,7 +36,7 @@ from derivations.generating.building import (
     total,
 )
 
-Limits = tuple[Affine, Affine]
+_Binder = TypeVar("_Binder", bound=t.Sum | t.Product | t.Stack)
 
 
 def _taken(*parts: Term | Affine) -> set[str]:
@@ -56,10 +58,19 @@ def delta(left: Affine, right: Affine) -> Term:
     return built(t.Delta(left, right))
 
 
-def _unbound(term: t.Sum | t.Product | t.Stack, taken: set[str]) -> tuple[str, Term]:
-    """The index and the body, renamed so that the index is none of `taken`."""
-    index = unused_name(term.index, taken | free_integers(term))
-    return index, substitute_integers(term.body, {term.index: Affine.of(index)})
+def reindexed(term: _Binder, index: str) -> _Binder:
+    """The same sum, product or stack over another index, which is not free in it."""
+    fields: tuple[Any, ...] = (
+        index,
+        *term.fields[1:-1],
+        substitute_integers(term.body, {term.index: Affine.of(index)}),
+    )
+    return type(term)(*fields)
+
+
+def clear_of(term: _Binder, taken: Collection[str]) -> _Binder:
+    """With an index that is none of `taken`."""
+    return reindexed(term, unused_name(term.index, free_integers(term).union(taken)))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -85,8 +96,8 @@ def entry(term: Term, row: Affine = ONE, column: Affine = ONE) -> Term:
         case t.Norm(matrix):
             return t.call("sqrt", _squared_norm(matrix))
         case t.Sum(_, lower, upper):
-            index, body = _unbound(term, _taken(row, column))
-            return total(index, lower, upper, entry(body, row, column))
+            clear = clear_of(term, _taken(row, column))
+            return total(clear.index, lower, upper, entry(clear.body, row, column))
         case t.Let(variable, value, body):
             return entry(substituted(body, variable, value), row, column)
         case t.Add() | t.Divide() | t.Power() | t.Apply() | t.Product() | t.Unknown():
@@ -150,10 +161,7 @@ def substituted(term: Term, variable: t.Variable, value: Term) -> Term:
                 if part.indices[:fixed] == variable.indices
                 else part
             )
-        if isinstance(part, BINDERS) and part.index in free_integers(value):
-            index, body = _unbound(part, _taken(value))
-            part = type(part)(index, *part.fields[1:-1], body)  # type: ignore[call-arg]
-        return remade(part, visit)
+        return remade(clear_of(part, _taken(value)) if isinstance(part, BINDERS) else part, visit)
 
     return visit(term)
 

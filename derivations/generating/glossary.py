@@ -13,6 +13,7 @@ from derivations.algebra.terms import Term
 from derivations.algebra.walking import free_families, subterms
 from derivations.generating.abbreviating import Abbreviations
 from derivations.generating.layout import Layout
+from derivations.generating.matrices import typical_entry
 
 _AS_MATHS = {
     Property.POSITIVE: "> 0",
@@ -24,7 +25,7 @@ _AS_MATHS = {
 }
 _IN_WORDS = {Property.DIAGONAL: "is a diagonal matrix"}
 _LATIN_LETTER = re.compile(r"(?<![\\A-Za-z])[A-Za-z](?![A-Za-z])")
-_BOLD = re.compile(r"\\(mathbf|boldsymbol|bm)\b")
+_BOLD = re.compile(r"\\(mathbf|boldsymbol|bm)(?=\{\D)")
 
 
 def listed(items: Iterable[str]) -> str:
@@ -61,8 +62,10 @@ class Glossary:
 
     def _spelling(self, view: t.Variable) -> str:
         """Where the author gives none: a matrix is a capital, and its row is bold and in lower case."""
-        written = {len(other.indices) for other in _views(self.loss.term) if other.family == view.family}
-        if view.name in self.loss.spellings and len(view.indices) == min(written, default=0):
+        known = _views(self.loss.term, *(name for name, _ in self.loss.definitions))
+        fewest = min((len(other.indices) for other in known if other.family == view.family), default=None)
+        is_capital = len(view.axes) == 2 and view.name.isupper()
+        if view.name in self.loss.spellings and (len(view.indices) == fewest or is_capital):
             return self.loss.spellings[view.name]
         letter = latex(t.Variable(view.name))
         if view.family[1] == 2 and view.axes and view.name.swapcase() not in self.layout.names:
@@ -79,13 +82,19 @@ class Glossary:
         match fact:
             case Condition(property_, subject) if property_ in _AS_MATHS:
                 return f"${self.tex(subject)} {_AS_MATHS[property_]}$"
+            case Condition(Property.SUMS_TO_ONE | Property.CENTRED as property_, subject):
+                scalar, (axis, _) = typical_entry(subject, self.layout)
+                total = self.layout.relettered(t.Sum(axis.letter, ONE, axis.size, scalar))
+                return f"${self.tex(total)} = {int(property_ is Property.SUMS_TO_ONE)}$"
             case Condition(property_, subject):
                 return f"{self.maths(subject)} {_IN_WORDS.get(property_, property_)}"
             case Equation(left, right):
                 return f"${self.tex(left)} = {self.tex(right)}$"
             case Range(symbol, lower, upper):
-                limits = (lower, Affine.of(symbol)) if upper is None else (lower, Affine.of(symbol), upper)
-                return "$" + r" \le ".join(self.tex(t.Count(limit)) for limit in limits) + "$"
+                name, first = self.tex(t.Count(Affine.of(symbol))), self.tex(t.Count(lower))
+                if upper is None:
+                    return rf"${name} \ge {first}$"
+                return rf"${name} = {first}, \dots, {self.tex(t.Count(upper))}$"
         assert isinstance(fact, Distinct)
         return rf"${self.tex(t.Count(fact.left))} \ne {self.tex(t.Count(fact.right))}$"
 
@@ -104,7 +113,11 @@ class Glossary:
             value = 1 / (1 + t.call("exp", -argument))
             rows.insert(0, f"{self.tex(t.call('sigmoid', argument))} &= {self.tex(value)}")
         just_named = {name.name for name, _ in definitions}
-        arrays = [view for view in _views(*used) if view.axes and view not in dict(self.names.definitions)]
+        # Among vectors, a scalar parameter is said to be one.
+        stated = self.layout.stated(*_AS_MATHS)
+        scalars = [p for p in self.loss.parameters if self.layout.in_vectors and p not in stated]
+        arrays = [view for view in _views(*used) if view.axes or view in scalars]
+        arrays = [view for view in arrays if view not in dict(self.names.definitions)]
         before = [*self._shapes(view for view in arrays if view.name not in just_named), *self._signs(used)]
         if before or rows:
             yield " ".join(before + ["Write"] * bool(rows))
@@ -125,8 +138,12 @@ class Glossary:
         phrases = []
         for view in views:
             if self._is_new((view.family, view.axes)):
-                sizes = r" \times ".join(self.tex(t.Count(size)) for size in view.axes)
-                phrases.append(rf"${self.tex(view)} \in \mathbb{{R}}^{{{sizes}}}${self._made_of(view)}")
+                lengths = [self.tex(t.Count(size)) for size in view.axes]
+                sizes = r" \times ".join(
+                    f"({text})" if lengths[1:] and " " in text else text for text in lengths
+                )
+                space = r"\mathbb{R}" + f"^{{{sizes}}}" * bool(sizes)
+                phrases.append(rf"${self.tex(view)} \in {space}${self._made_of(view)}")
         if phrases:
             yield f"Let {listed(phrases)}."
 
@@ -139,6 +156,7 @@ class Glossary:
         if not parts or not all(index.symbols for index in parts[0].indices):
             return ""
         part = min(parts, key=lambda part: len(part.indices))
+        self._met.add((part.family, part.axes))
         return (
             f" with rows {self.maths(t.Transpose(part))}"
             if part.axes

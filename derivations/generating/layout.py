@@ -9,24 +9,29 @@ from itertools import count
 from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Condition, Equation, Fact, Loss, Property, Range
-from derivations.algebra.sympy_claims import subscript_ranges
+from derivations.algebra.sympy_claims import Limits, subscript_ranges
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import (
     BINDERS,
     children,
     free_integers,
     rebuild,
-    substitute_integers,
     subterms,
     unused_name,
 )
 from derivations.generating.building import addends, factored
-from derivations.generating.entries import Limits, entry
+from derivations.generating.entries import entry, reindexed
+
+_WORKING = "·"
 
 
 @lru_cache(maxsize=1 << 14)
-def _ordered(term: Term) -> Term:
-    term = rebuild(term, _ordered)
+def key(term: Term) -> Term:
+    """Equal for terms in index form that differ only in bound indices and in the order of their parts."""
+    if isinstance(term, BINDERS):
+        nested = sum(isinstance(part, BINDERS) for part in subterms(key(term.body)))
+        term = reindexed(term, f"#{nested}")
+    term = rebuild(term, key)
     commutes = isinstance(term, t.Add | t.Multiply) and all(part.is_scalar for part in children(term))
     return type(term)(tuple(sorted(children(term), key=hash))) if commutes else term  # type: ignore[call-arg]
 
@@ -55,10 +60,16 @@ class Layout:
         """The limits of each free index handed out."""
         self._letters: dict[Affine, list[str]] = {}
         self._shown: set[str] = set()
-        self._bound = {part.index for part in parts if isinstance(part, BINDERS)}
-        for part in parts:
-            if isinstance(part, t.Sum | t.Product) and len(part.index) == 1:
-                self._letters.setdefault(part.upper, []).append(part.index)
+        self._bound: set[str] = set()
+        self.reserve(loss.term)
+
+    def reserve(self, term: Term) -> None:
+        """Take the letters that the term binds as the author's own."""
+        for part in (part for part in subterms(term) if isinstance(part, BINDERS)):
+            self._bound.add(part.index)
+            if not isinstance(part, t.Stack) and len(part.index) == 1:
+                length = part.upper.plus(1) if part.lower == Affine() else part.upper
+                self._letters.setdefault(length, []).append(part.index)
 
     def letters(self, size: Affine) -> Iterator[str]:
         """Indices for a size, best first: the author's own, then those not in use."""
@@ -76,7 +87,7 @@ class Layout:
         """An index from 1 to `size` that is gone again before anything is shown."""
         if size == ONE:
             return ONE
-        index = unused_name(f"·{size}", set(beside))
+        index = unused_name(f"{_WORKING}{size}", set(beside))
         self.ranges[index] = ONE, size
         return Affine.of(index)
 
@@ -89,18 +100,16 @@ class Layout:
         return name
 
     def relettered(self, term: Term, enclosing: frozenset[str] = frozenset()) -> Term:
-        """Bound indices get the best letters, so terms that differ only in those become equal."""
+        """Bound indices get the best letters, and none hides another."""
         if isinstance(term, BINDERS):
-            enclosing |= free_integers(term).union(self.ranges)
-            index = next(letter for letter in self.letters(term.fields[-2]) if letter not in enclosing)
-            self._shown.add(index)
-            body = substitute_integers(term.body, {term.index: Affine.of(index)})
-            return type(term)(index, *term.fields[1:-1], self.relettered(body, enclosing | {index}))  # type: ignore[call-arg]
+            enclosing |= free_integers(term)
+            is_shown = term.index in self.ranges and not term.index.startswith(_WORKING)
+            if not is_shown or term.index in enclosing or isinstance(term, t.Stack):
+                taken = enclosing.union(self.ranges)
+                term = reindexed(term, next(i for i in self.letters(term.fields[-2]) if i not in taken))
+            enclosing |= {term.index}
+            self._shown.add(term.index)
         return rebuild(term, lambda child: self.relettered(child, enclosing))
-
-    def key(self, term: Term) -> Term:
-        """Equal for terms in index form that differ only in bound indices and in the order of parts."""
-        return _ordered(self.relettered(term))
 
     def is_residual(self, term: Term) -> bool:
         """Such as y − ax − b, or whatever the loss squares: a reader wants to see it whole."""
@@ -109,12 +118,12 @@ class Layout:
         parts = [factored(addend).above for addend in addends(term)]
         varying = (sum(bool(free_integers(factor) - self.sizes) for factor in factors) for factors in parts)
         is_plain = not any(map(_is_involved, subterms(term))) and max(varying) < 2
-        return (is_plain and sum(map(bool, parts)) > 1) or self.key(term) in self._squared
+        return (is_plain and sum(map(bool, parts)) > 1) or key(term) in self._squared
 
     @cached_property
     def _squared(self) -> set[Term]:
         powers = (part for part in subterms(entry(self._term)) if isinstance(part, t.Power))
-        return {self.key(power.base) for power in powers if power.exponent == t.as_term(2)}
+        return {key(power.base) for power in powers if power.exponent == t.as_term(2)}
 
     def facts_for(self, equation: Equation) -> tuple[Fact, ...]:
         free = free_integers(equation.left) | free_integers(equation.right)

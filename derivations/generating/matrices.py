@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from functools import reduce
+from functools import cache, reduce
 from itertools import product
 from typing import NamedTuple
 
@@ -33,6 +33,8 @@ from derivations.generating.building import (
 from derivations.generating.entries import entry
 from derivations.generating.layout import Layout
 
+_LONGEST_MULTIPLIED_OUT = 60
+
 
 class Axis(NamedTuple):
     letter: str
@@ -54,7 +56,8 @@ def typical_entry(term: Term, layout: Layout, beside: Collection[str] = ()) -> t
 def matrix_form(scalar: Term, axes: Axes, layout: Layout, sizes: Collection[Affine] | None = None) -> Term:
     """The array of a scalar's values along `axes`. Sums over `sizes`, by default all, become products."""
     running = tuple(axis for axis in axes if axis.size != ONE)
-    forms = dict.fromkeys([scalar, _multiplied_out(scalar, running, layout)])
+    is_short = size(scalar) <= _LONGEST_MULTIPLIED_OUT
+    forms = dict.fromkeys([scalar, _multiplied_out(scalar, running, layout) if is_short else scalar])
     raised = min((_Raiser(layout, sizes).spread(form, running) for form in forms), key=_awkwardness)
     return layout.relettered(transposed(raised) if axes and axes[0].size == ONE else raised)
 
@@ -88,13 +91,14 @@ def authors_form(scalar: Term, axes: Axes, layout: Layout) -> Term:
 
 def is_listed(term: Term) -> bool:
     """Whether some array found no matrix form, and is listed entry by entry."""
-    return any(isinstance(part, t.Stack) and not is_softmax_table(part) for part in subterms(term))
+    return any(isinstance(part, t.Stack) and not is_table(part) for part in subterms(term))
 
 
-def is_softmax_table(term: Term) -> bool:
+def is_table(term: Term) -> bool:
+    """Whether a listed array deserves a name, as do softmax weights and the powers of a polynomial."""
     while isinstance(term, t.Stack | t.Transpose):
         (term,) = children(term)
-    return softmax_score(term) is not None
+    return isinstance(term, t.Power) or softmax_score(term) is not None
 
 
 def _ones(axis: Axis) -> Term:
@@ -117,8 +121,9 @@ class _Raiser:
     def __init__(self, layout: Layout, sizes: Collection[Affine] | None) -> None:
         self.layout = layout
         self.sizes = sizes
+        self.spread = cache(self._spread)
 
-    def spread(self, term: Term, axes: Axes) -> Term:
+    def _spread(self, term: Term, axes: Axes) -> Term:
         """A scalar, a column or a matrix, for no axis, one or two."""
         if axes and (_along(term, axes) != axes or factored(term).above != (term,)):
             return self.product(factored(term), axes)
@@ -174,7 +179,7 @@ class _Raiser:
     def terms(self, parts: Sequence[Term], axes: Axes) -> Term:
         """(P − Y)ᵀ reads better than Pᵀ − Yᵀ."""
         straight = add(*(self.spread(part, axes) for part in parts))
-        if len(axes) < 2 or not _transposes(straight):
+        if len(axes) < 2 or _transposes(straight) < 2:
             return straight
         across = add(*(self.spread(part, axes[::-1]) for part in parts))
         return t.Transpose(across) if _transposes(across) < _transposes(straight) else straight

@@ -11,9 +11,12 @@ from derivations.algebra.printing import latex
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import free_families, free_integers, subterms
 from derivations.generating.abbreviating import Abbreviations
-from derivations.generating.chains import Chain
+from derivations.generating.chains import Chain, result
 from derivations.generating.convexity import Convexity
 from derivations.generating.glossary import Glossary, display, listed
+from derivations.generating.matrices import is_listed
+from derivations.generating.preparing import FROM_ONE
+from derivations.generating.rules import MATRIX_FORM
 from derivations.generating.working import Working
 
 _CONVEX = "convex, and a stationary point is a global minimum"
@@ -38,13 +41,18 @@ def _with_rule(row: str, rule: str) -> str:
     return rf"{row} && \text{{({rule})}}"
 
 
+def _worth_showing(chains: Iterable[Chain]) -> list[Chain]:
+    """A matrix form that only lists the entries again adds nothing."""
+    return [chain for chain in chains if chain[0].rule != MATRIX_FORM or not is_listed(result(chain))]
+
+
 class _Note:
     def __init__(self, working: Working) -> None:
         self.working, self.loss = working, working.loss
         chains = [working.rewriting, *working.first.values(), *working.second.values()]
         shown = [line.equation.right for chain in chains for line in chain]
         self.convexity = working.convexity
-        names = Abbreviations(self.loss, working.layout, shown)
+        names = Abbreviations(self.loss, working.term, working.layout, shown)
         self.glossary = Glossary(self.loss, working.layout, names)
         self.fold, self.shortened = names.fold, names.shortened
         self.tex, self.maths = self.glossary.tex, self.glossary.maths
@@ -52,10 +60,10 @@ class _Note:
     def paragraphs(self) -> Iterator[str]:
         yield from self._loss()
         yield "## Gradient"
-        for chain in self.working.first.values():
+        for chain in _worth_showing(self.working.first.values()):
             yield from self._chains([chain])
         yield "## Hessian"
-        yield from self._hessian(list(self.working.second.values()))
+        yield from self._hessian(_worth_showing(self.working.second.values()))
         yield "## Stationary point"
         yield from self._closed_form()
         if self.convexity:
@@ -68,6 +76,8 @@ class _Note:
         rewritten = [self.fold(line.equation.right) for line in self.working.rewriting]
         yield f"# Minimising {self.maths(name)} over {listed(map(self.maths, parameters))}"
         yield from self.glossary.introductions([*parameters, written, *rewritten])
+        if any(line.rule == FROM_ONE for line in self.working.rewriting):
+            yield "Entries are counted from 1 here, so a subscript that ran from 0 has gone up by one."
         facts = list(dict.fromkeys(map(self.glossary.fact, self.loss.facts)))
         yield f"Assume that {listed(facts)}. The loss is" if facts else "The loss is"
         yield display(

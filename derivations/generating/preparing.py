@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derivations.algebra import terms as t
+from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Loss
 from derivations.algebra.printing import plain
 from derivations.algebra.terms import Term
-from derivations.algebra.walking import children, subterms
+from derivations.algebra.walking import children, substitute_integers, subterms
 from derivations.generating.building import (
     UNIT,
     add,
@@ -26,6 +27,7 @@ from derivations.generating.entries import entry, substituted
 from derivations.generating.layout import Layout
 from derivations.generating.matrices import authors_form
 
+FROM_ONE = "counting from 1"
 _KINKED = ("abs", "sign", "max", "min", "relu")
 
 
@@ -35,14 +37,28 @@ def rewritings(loss: Loss, layout: Layout) -> Proposals:
     rules = {
         "definitions written out": _written_out,
         "square of an absolute value": _without_bars,
-        "definition of the sigmoid": _as_sigmoid,
+        FROM_ONE: _from_one,
+        "definition of the sigmoid": as_sigmoid,
         "rules of logarithms": split_logarithm,
     }
     for name, rule in rules.items():
         if (changed := rewritten(term, rule)) != term:
             yield name, (term := changed)
-    if any(isinstance(part, t.Stack) for part in subterms(term)):
-        yield "entry by entry", authors_form(entry(term), (), layout)
+    regrouped = authors_form(entry(term), (), layout)
+    if _awkward_parts(regrouped, layout) < _awkward_parts(term, layout):
+        yield "regrouping the entries", regrouped
+
+
+def _awkward_parts(term: Term, layout: Layout) -> tuple[bool, int, int]:
+    """Arrays listed entry by entry, entrywise functions, and the ways in which parameters are subscripted."""
+    parts = list(subterms(term))
+    views = {
+        (v.family, len(v.indices))
+        for v in parts
+        if isinstance(v, t.Variable) and v.family in layout.parameters
+    }
+    powers = sum(isinstance(part, t.Power | t.Apply) and not part.is_scalar for part in parts)
+    return any(isinstance(part, t.Stack) for part in parts), powers, len(views)
 
 
 def require_smooth(term: Term, loss: Loss) -> None:
@@ -69,6 +85,15 @@ def _written_out(term: Term) -> Term | None:
     return substituted(term.body, term.variable, term.value) if isinstance(term, t.Let) else None
 
 
+def _from_one(term: Term) -> Term | None:
+    if not isinstance(term, t.Sum) or term.lower != Affine():
+        return None
+    index = Affine.of(term.index)
+    is_ahead = any(isinstance(part, t.Variable) and index.plus(1) in part.indices for part in subterms(term))
+    body = substitute_integers(term.body, {term.index: index.minus(1)})
+    return t.Sum(term.index, ONE, term.upper.plus(1), body) if is_ahead else None
+
+
 def _without_bars(term: Term) -> Term | None:
     match term:
         case t.Power(t.Apply("abs", (inner,)), exponent) if _is_even(exponent):
@@ -76,7 +101,7 @@ def _without_bars(term: Term) -> Term | None:
     return None
 
 
-def _as_sigmoid(term: Term) -> Term | None:
+def as_sigmoid(term: Term) -> Term | None:
     match term:
         case t.Divide(numerator, t.Add((first, second))) if UNIT in (first, second):
             rising = second if first == UNIT else first

@@ -11,7 +11,7 @@ from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Equation, Property
 from derivations.algebra.terms import Term
-from derivations.algebra.walking import free_integers, subterms
+from derivations.algebra.walking import children, free_integers, subterms
 from derivations.generating.building import (
     Factors,
     add,
@@ -56,11 +56,13 @@ def closed_form(loss: Term, posed: Mapping[t.Variable, Equation], layout: Layout
         return None
     roots = _roots(loss, unknowns, layout) or []
     lines: dict[Equation, Line] = {}
-    for rule, equation in (step for root in roots for step in _steps(root)):
-        line = lines.get(equation) or judged(rule, equation, layout, *posed.values(), *lines)
-        if line.verdict == Verdict.PROVED:
-            lines[equation] = line
-    is_solved = roots and all(_steps(root)[-1][1] in lines for root in roots)
+    for root in roots:
+        for rule, equation, source in _steps(root):
+            facts = [source] if source and source in lines else [*posed.values(), *lines]
+            line = lines.get(equation) or judged(rule, equation, layout, *facts)
+            if line.verdict == Verdict.PROVED:
+                lines[equation] = line
+    is_solved = roots and all(_steps(root)[-1].equation in lines for root in roots)
     return ClosedForm(roots, tuple(lines.values())) if is_solved else None
 
 
@@ -95,17 +97,27 @@ def _roots(loss: Term, parameters: Sequence[t.Variable], layout: Layout) -> list
     return None if rest is None else [found, *rest]
 
 
-def _steps(root: Root) -> list[tuple[str, Equation]]:
-    """The equations on the way to a root, each with its rule."""
+class _Step(NamedTuple):
+    rule: str
+    equation: Equation
+    source: Equation | None = None
+    """The one equation that it follows from, if one is enough."""
+
+
+def _steps(root: Root) -> list[_Step]:
     found = _steps(root.eliminated) if root.eliminated else []
     if root.system and root.system.left != root.parameter:
-        found.append(("substituting this" if root.eliminated else "known terms to the right", root.system))
+        found.append(
+            _Step("substituting this" if root.eliminated else "known terms to the right", root.system)
+        )
     match root:
         case Root(_, t.Entry(column), Equation(t.Multiply((t.Block(), unknowns)))):
-            return [*found, ("multiplying by the inverse", Equation(unknowns, column))]
+            solved = Equation(unknowns, column)
+        case _:
+            solved = Equation(root.parameter, root.value)
     is_inverted = any(isinstance(part, t.Inverse) for part in subterms(root.value))
     rule = "multiplying by the inverse" if is_inverted else "isolating the parameter"
-    return [*found, (rule, Equation(root.parameter, root.value))]
+    return [*found, _Step(rule, solved, root.system)]
 
 
 def _decoupled(candidates: Sequence[Root | None], parameters: Sequence[t.Variable]) -> Root | None:
@@ -137,11 +149,8 @@ def _root(loss: Term, parameter: t.Variable, layout: Layout) -> Root | None:
 
 def _shared_out(whole: Term, divisor: Term) -> Term:
     """The quotient; the mean of y − ax is ȳ − a x̄."""
-    if (
-        isinstance(divisor, t.Count)
-        and isinstance(whole, t.Sum)
-        and all(part.is_scalar for part in subterms(whole))
-    ):
+    is_plain = all(part.is_scalar and not isinstance(part, t.Sum) for part in subterms(*children(whole)))
+    if isinstance(divisor, t.Count) and isinstance(whole, t.Sum) and is_plain:
         return add(
             *(
                 divide(total(whole.index, whole.lower, whole.upper, part), divisor)

@@ -29,7 +29,7 @@ from derivations.generating.building import (
     softmax_score,
     total,
 )
-from derivations.generating.layout import Layout
+from derivations.generating.layout import Layout, key
 
 # Factoring a longer expression is slow, and seldom makes it shorter.
 _MOST_OPERATIONS_TO_FACTOR = 24
@@ -44,7 +44,7 @@ class Letters:
         self.terms: dict[Any, Term] = {}
 
     def letter(self, term: Term) -> Any:
-        symbol = self.symbols.setdefault(self.layout.key(term), sp.Symbol(f"{len(self.symbols):03}"))
+        symbol = self.symbols.setdefault(key(term), sp.Symbol(f"{len(self.symbols):03}"))
         self.terms.setdefault(symbol, term)
         return symbol
 
@@ -56,7 +56,7 @@ class Letters:
                 return -self.letter(negative(term))
             case _ if self.is_letter(term) or softmax_score(term):
                 pass
-            case t.Add() if (root := self.layout.key(t.call("sqrt", term))) in self.symbols:
+            case t.Add() if (root := key(t.call("sqrt", term))) in self.symbols:
                 return self.symbols[root] ** 2
             case t.Add(terms):
                 return sp.Add(*map(self.write, terms))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations_with_replacement
 
@@ -10,7 +11,7 @@ from derivations.algebra.affine import ONE
 from derivations.algebra.claims import Equation, Loss
 from derivations.algebra.terms import Term
 from derivations.generating import rules
-from derivations.generating.building import built, rewritten, transposed
+from derivations.generating.building import built, rewritten, size, transposed
 from derivations.generating.chains import (
     Chain,
     Proposals,
@@ -28,19 +29,20 @@ from derivations.generating.solving import ClosedForm, closed_form
 from derivations.generating.targets import Target, targets_of
 from derivations.generating.tidying import tidied
 
-# With more first derivatives than this, each second derivative takes one step: there are too many to work.
-_MOST_WORKED_IN_FULL = 2
+# Past this many first derivatives, or this length of one, the steps to a second would only bury it.
+_MOST_WORKED_IN_FULL, _LONGEST_WORKED_IN_FULL = 2, 60
 
 
 class Working:
     def __init__(self, loss: Loss) -> None:
         self.loss, self.layout = loss, Layout(loss)
-        self.targets = targets_of(loss, self.layout)
         self.rewriting = chain_from(loss.term, rewritings(loss, self.layout), self.layout)
         prepared = result(self.rewriting) if self.rewriting else loss.term
         require_smooth(prepared, loss)
         self.term = rewritten(prepared, built)
         """The loss, ready to differentiate."""
+        self.layout.reserve(self.term)
+        self.targets = targets_of(replace(loss, term=self.term), self.layout)
         self.first: dict[t.Variable, Chain] = {}
         """By each target, and by each parameter that is gathered from a typical one."""
         self._unfinished: dict[Target, Term] = {}
@@ -109,7 +111,7 @@ class Working:
         gradient, layout = self._unfinished[one], self.layout
         if one.row != one.view:
             gradient = authors_form(entry(gradient, *one.row.indices), (), layout)
-        if len(self.targets) > _MOST_WORKED_IN_FULL:
+        if len(self.targets) > _MOST_WORKED_IN_FULL or size(gradient) > _LONGEST_WORKED_IN_FULL:
             scalar, axes = rules.directly(gradient, other.column, layout)
             yield "differentiating again", authors_form(tidied(scalar, layout), axes, layout)
         else:

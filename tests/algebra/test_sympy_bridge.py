@@ -1,3 +1,6 @@
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 import sympy as sp
@@ -112,3 +115,8 @@ def test_a_term_in_sympy_has_the_value_that_numpy_gives():
     values = {sp.MatrixSymbol("X", 3, 2): sp.Matrix(data), sp.MatrixSymbol("w", 2, 1): sp.Matrix(point)}
     expected = np.logaddexp(0, data @ point).sum() + np.linalg.norm(1 / (1 + np.exp(-data @ point)))
     assert float(to_sympy(term).doit().subs(values).doit()) == pytest.approx(expected)
+
+
+def test_the_example_script_proves_its_five_results(capsys):
+    runpy.run_path(str(Path(__file__).parents[2] / "examples/check_script.py"))
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == ["proved"] * 5 + ["wrong"]
