@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 from derivations.algebra import terms as t
 from derivations.algebra.claims import Claim, Condition, Equation, Fact, Property
@@ -44,9 +45,18 @@ def prove_by_cancelling(claim: Claim) -> Proof | None:
     """A proof that may divide the posed equations by factors, which it then `needs` to be non-zero."""
     if proof := prove(claim):
         return proof
+    sides = (
+        side
+        for fact in reversed(claim.facts)
+        if isinstance(fact, Equation)
+        for side in (fact.left, fact.right)
+    )
+    factors = dict.fromkeys(
+        islice((factor for side in sides for factor in _factors(side)), 10 * _MOST_FACTORS)
+    )
     needs = [
         Condition(Property.NON_ZERO, factor)
-        for factor in list(dict.fromkeys(_factors(claim.facts)))[:_MOST_FACTORS]
+        for factor in islice(factors, _MOST_FACTORS)
         # To exclude the very solution that is claimed would prove it of nothing.
         if not prove(Claim(Equation(factor, t.zero()), (claim.equation,)))
     ]
@@ -60,25 +70,15 @@ def prove_by_cancelling(claim: Claim) -> Proof | None:
     return Proof(tuple(dict.fromkeys([*proof.facts, *needs])), tuple(needs))
 
 
-def _factors(facts: Sequence[Fact]) -> Iterator[Term]:
-    """The scalars that are written as factors in the equations, outside any sum; the outermost first."""
-    pending = [
-        side for fact in reversed(facts) if isinstance(fact, Equation) for side in (fact.left, fact.right)
-    ]
-    for term in pending:
-        match term:
-            case t.Multiply(parts) | t.Add(parts):
-                pending += parts
-            case t.Power(part, _) | t.Divide(part, _):
-                pending.append(part)
-    for term in pending:
-        parts = (
-            term.factors
-            if isinstance(term, t.Multiply)
-            else (term.base,)
-            if isinstance(term, t.Power)
-            else ()
-        )
-        yield from (
-            p for p in parts if p.is_scalar and free_families(p) and not isinstance(p, t.Multiply | t.Power)
-        )
+def _factors(term: Term, is_factor: bool = False) -> Iterator[Term]:
+    """The scalars with a variable that are written as factors, outside any sum; the outermost first."""
+    match term:
+        case t.Multiply(parts):
+            yield from (factor for part in parts for factor in _factors(part, is_factor=True))
+        case t.Power(part, _) | t.Divide(part, _):
+            yield from _factors(part, is_factor=True)
+        case _:
+            if is_factor and term.is_scalar and free_families(term):
+                yield term
+            for part in term.terms if isinstance(term, t.Add) else ():
+                yield from _factors(part)

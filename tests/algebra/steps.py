@@ -88,6 +88,7 @@ partition = over("l", 1, N, exp(at("x", "l")))
 softmax = exp(x) / partition
 blend = (a * p + b * s) / (a + b)
 score = T(row_i) * w
+powers = t.tabulated(x_i ** count(j.plus(-1)), [("i", N), ("j", M)])
 design = t.Block(((ones, x),))
 long_x, long_w = (t.Variable(name, (), (M.plus(1),)) for name in "xw")
 
@@ -335,9 +336,21 @@ TRUE = {
         (w, total(row_i) / n, equal(total(inv(A) * (row_i - w)), 0)),
         (A, B / n, equal(n * inv(A), inv(A) * B * inv(A))),
         (w, v, equal(A * w, A * v), invertible(A)),
+        (w, inv(T(powers) * powers) * T(powers) * y, equal(T(powers) * (y - powers * w), 0)),
+        (
+            S,
+            T(X - T(U)) * inv(P) * (X - T(U)) / n,
+            equal(n * inv(S), inv(S) * T(X - T(U)) * inv(P) * (X - T(U)) * inv(S)),
+        ),
         (inv(B), T(A) * A, equal(A * B * T(A), I_M)),
         (inv(A) * inv(A), B, equal(A * B * A, I_M)),
         (total(y_i * log(partition)), log(partition), equal(total(y_i), 1)),
+        (
+            over("j", 0, M, at("w", j) * total(x_i ** count(j.plus(k)))),
+            total(y_i * x_i ** count(k)),
+            equal(total((over("j", 0, M, at("w", j) * x_i ** count(j)) - y_i) * x_i ** count(k)), 0),
+            Range("k", Affine(0), M),
+        ),
         (t.Entry(gram * w, k), t.Entry(T(X) * y, k), equal(gram * w, T(X) * y), k_in_m),
     ],
     "textbooks": [
@@ -575,6 +588,9 @@ FALSE = {
         (D(product(x_i), at("x", 1)), 0, equal(product(x_i), 0)),
         (D(det(A), A), 0, equal(det(A), 0)),
         (p, one, equal(p**n * (p - 1), 0)),
+        (p, one, equal(p**a * (p - 1), 0)),
+        (p ** (n - 1), 0, equal(p, 0)),
+        (a ** (n - 1), b, equal(a**n, a * b)),
         (a, b, equal(sin(a), sin(b))),
     ],
 }

@@ -28,8 +28,7 @@ from derivations.judging.refuting import many_plans, search
 from tests.algebra.steps import TRUE, at
 from tests.judging.symbols import A, B, M, N, X, a, b, claim, v, w, x, y
 
-START = int(os.environ.get("PROVING_START", "0"))
-SEEDS = range(START, START + int(os.environ.get("PROVING_SEEDS", "100")))
+SEEDS = range(int(os.environ.get("PROVING_SEEDS", "100")))
 
 
 def index(random, names):

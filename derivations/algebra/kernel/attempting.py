@@ -13,7 +13,7 @@ from derivations.algebra.claims import Claim, Condition, Equation, Fact, Propert
 from derivations.algebra.kernel import premises
 from derivations.algebra.kernel.deciding import Means, vanishes
 from derivations.algebra.kernel.determinants import identities
-from derivations.algebra.kernel.domain import Ground, Need, Scope
+from derivations.algebra.kernel.domain import TAKEN, Families, Ground, Need, Scope
 from derivations.algebra.kernel.integers import admissible, holds, reach
 from derivations.algebra.kernel.matrices import InverseEntry
 from derivations.algebra.kernel.polynomials import Poly, atoms_within
@@ -65,7 +65,7 @@ def taken_as_defined(claim: Claim) -> tuple[Condition, ...]:
     """The conditions under which both sides have a value, as a proof would list them."""
     problem = Problem(claim)
     with working_in(Workspace()), suppress(NoNormalFormError, OverBudgetError):
-        return tuple(dict.fromkeys(problem.taken(problem.difference)))
+        return tuple(dict.fromkeys(problem.taken([problem.difference])))
     return ()
 
 
@@ -78,7 +78,7 @@ def _tried(problem: Problem, space: Workspace, thorough: bool) -> tuple[Fact, ..
         ):
             used = [fact for fact in (*problem.facts, *filled) if fact in space.used]
             posed = [zero for fact, zero in problem.equations.items() if fact in space.used]
-            return tuple(dict.fromkeys([*used, *problem.taken(problem.difference, *posed)]))
+            return tuple(dict.fromkeys([*used, *problem.taken([problem.difference, *posed], _grounds())]))
     return None
 
 
@@ -91,36 +91,46 @@ def _prepare(problem: Problem, thorough: bool) -> list[_Zero]:
     for need, fact in problem.stated:
         if need.property in (Property.NATURAL, Property.BINARY):
             premises.mark(need._replace(property=Property.NATURAL), fact)
-    doubtful = _doubtful_families(problem, thorough)
-    zeros = list(_zeros(problem, doubtful)) if thorough else []
-    space.learn = lambda: premises.learn_signs(
-        problem.premises(Ground.FORCED, Ground.ASSUMED, posed=thorough)
-    )
-    return zeros
+    bases, divisors = _doubtful(problem, thorough)
+    space.zero_bases = thorough and _may_pin(problem, bases)
+    space.learn = lambda: premises.learn_signs(problem.premises(*_grounds(), posed=thorough))
+    return list(_zeros(problem, divisors)) if thorough else []
 
 
-def _doubtful_families(problem: Problem, thorough: bool) -> set[tuple[str, int]]:
-    """Those of the terms that the rules take not to be zero, though nothing says so.
+def _grounds() -> list[Ground]:
+    return [ground for ground in TAKEN if ground is not Ground.ASSUMED or not current().zero_bases]
+
+
+def _doubtful(problem: Problem, thorough: bool) -> tuple[Families, Families]:
+    """The families in the bases of powers, and in divisors, that are taken not to be zero without a reason.
 
     What holds wherever such a term is not zero holds where it is too, by continuity,
     unless an equation pins its families down or a sign function jumps there.
     """
     space, terms = current(), [problem.difference, *(problem.equations.values() if thorough else ())]
-    assumed = [need for term in terms for need in problem.needs(term, Ground.ASSUMED)]
-    jumps = assumed and any(
-        isinstance(part, t.Apply) and part.function == "sign" for part in subterms(*terms)
-    )
-    if assumed and (thorough or jumps):
+    taken = [need for term in terms for need in problem.needs(term, Ground.ASSUMED, Ground.GENERIC)]
+    jumps = taken and any(isinstance(part, t.Apply) and part.function == "sign" for part in subterms(*terms))
+    if taken and (thorough or jumps):
         space.learn = partial(premises.learn_signs, problem.premises(Ground.FORCED, posed=thorough))
-        assumed = [need for need in assumed if not premises.is_known(need)]
+        taken = [need for need in taken if not premises.is_known(need)]
         space.known, space.atoms = [], {}
     space.memo.clear()
-    if assumed and jumps:
+    if taken and jumps:
         raise NoNormalFormError("a sign may jump where a base is zero")
-    return {family for need in assumed for family in free_families(need.subject)}
+    bases, divisors = (
+        frozenset(family for need in taken if need.ground is ground for family in free_families(need.subject))
+        for ground in (Ground.ASSUMED, Ground.GENERIC)
+    )
+    return bases, divisors
 
 
-def _zeros(problem: Problem, doubtful: set[tuple[str, int]]) -> Iterator[_Zero]:
+def _may_pin(problem: Problem, families: Families) -> bool:
+    conditions = (need for need, _ in problem.stated if need.property not in _SYMMETRIC)
+    zeros = [*problem.equations.values(), *filter(None, map(premises.as_zero, conditions))]
+    return any(families & free_families(zero) for zero in zeros)
+
+
+def _zeros(problem: Problem, doubtful: Families) -> Iterator[_Zero]:
     """The terms that the facts make zero, but for those that marks on their families take care of."""
     for need, condition in problem.stated:
         usable = need.property in _SYMMETRIC or doubtful.isdisjoint(free_families(need.subject))
@@ -158,7 +168,7 @@ def _lowered(problem: Problem, zeros: Sequence[_Zero]) -> tuple[list[Poly], list
 def _inverses(problem: Problem) -> dict[InverseEntry, Sources]:
     """An entry of each inverse that exists whatever the indices are."""
     found = {}
-    for need, sources in problem.premises(Ground.FORCED, Ground.ASSUMED, posed=True):
+    for need, sources in problem.premises(*TAKEN, posed=True):
         rows, columns = need.subject.shape
         if need.property in _INVERTIBLE and rows == columns != ONE:
             for entry, indices, used in premises.entries(t.Inverse(need.subject), need.scope, sources):

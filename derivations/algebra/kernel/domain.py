@@ -30,16 +30,19 @@ class Ground(Enum):
     FORCED = auto()
     """Without it the term has no value."""
     ASSUMED = auto()
-    """The rules need it, though the term may have a value without it, as 0^n has."""
+    """The rules for powers need it of a base, though the term may have a value without it, as 0^n has."""
+    GENERIC = auto()
+    """The rule for a derivative divides by it, though the derivative exists without it."""
     SMOOTH = auto()
     """Under a derivative it is FORCED: the chain rule does not apply without it."""
     DIVIDED = auto()
-    """Under a derivative it is ASSUMED: the rule for the derivative divides by it."""
+    """Under a derivative it is GENERIC."""
     FILLED = auto()
     """A range is not empty."""
 
 
-_UNDER_DERIVATIVE = {Ground.SMOOTH: Ground.FORCED, Ground.DIVIDED: Ground.ASSUMED}
+_UNDER_DERIVATIVE = {Ground.SMOOTH: Ground.FORCED, Ground.DIVIDED: Ground.GENERIC}
+TAKEN = (Ground.FORCED, Ground.ASSUMED, Ground.GENERIC)
 
 
 class Need(NamedTuple):

@@ -40,7 +40,7 @@ from derivations.algebra.kernel.replacing import renamed_canonically, substitute
 from derivations.algebra.kernel.signs import non_zero, of_power, signs
 from derivations.algebra.kernel.sums import FEW, shift_of, total, written_out
 from derivations.algebra.kernel.variables import integer, is_whole
-from derivations.algebra.kernel.workspace import NoNormalFormError, greatest, remembered, spend
+from derivations.algebra.kernel.workspace import NoNormalFormError, current, greatest, remembered, spend
 
 _LARGEST_TRIED_PRIME = 1000
 
@@ -111,6 +111,16 @@ class Alternating(Atom):
 
     def growth(self, index: str, exponent: Rational) -> Rational | None:
         return 0
+
+
+class Raised(Atom):
+    """A power of a base that may be zero."""
+
+    def remade(self, parts: Parts, exponent: Rational) -> Poly:
+        return raised(power(*parts.arguments), exponent)
+
+    def needs(self) -> tuple[Poly, ...]:
+        return () if _is_natural(self.arguments[1]) else (ZERO,)
 
 
 class Prod(Atom):
@@ -218,7 +228,9 @@ def _sign_of(factor: Poly) -> Poly:
 
 @piecewise
 def power(base: Poly, exponent: Poly, /) -> Poly:
-    """To a symbolic exponent, of a base that is not zero."""
+    """To a symbolic exponent. Unless the workspace says otherwise, the base is not zero."""
+    if current().zero_bases and signs(base) != POSITIVE:
+        return _power_of_any(base, exponent)
     if not numerator(base):
         raise NoNormalFormError("a power of 0")
     return exp(exponent * log(base)) * _alternating(base, exponent)
@@ -228,7 +240,7 @@ def power(base: Poly, exponent: Poly, /) -> Poly:
 def _alternating(base: Poly, exponent: Poly, /) -> Poly:
     if -1 not in signs(base):
         return UNIT
-    if not all(isinstance(c, int) and all(e > 0 and is_whole(a) for a, e in m) for m, c in exponent):
+    if not _is_whole(exponent):
         raise NoNormalFormError("a power of a base that may be negative")
     coefficient, factors = factored(base)
     odd = [content_of(atom) for atom, e in factors if e % 2 == 1]
@@ -242,6 +254,25 @@ def _alternating(base: Poly, exponent: Poly, /) -> Poly:
         if c % 2
         for factor in bases
     )
+
+
+def _power_of_any(base: Poly, exponent: Poly) -> Poly:
+    """Only exponents that are natural numbers split: x^(i + j) is x·x·x^(i - 1)·x^(j - 1) for i, j from 1."""
+    if exponent.value is not None and exponent.value.denominator == 1:
+        return raised(base, exponent.value)
+    parts = [(single(m) - UNIT if _is_natural(single(m) - UNIT) else single(m), c) for m, c in exponent if m]
+    rest = exponent - added(part.times(c) for part, c in parts)
+    if not _is_natural(rest) or not all(_is_natural(part) and _is_natural(constant(c)) for part, c in parts):
+        return Raised.of(base, exponent) ** 1
+    return multiplied([raised(base, rest.value or 0), *(Raised.of(base, part) ** c for part, c in parts)])
+
+
+def _is_whole(poly: Poly) -> bool:
+    return all(isinstance(c, int) and all(e > 0 and is_whole(atom) for atom, e in m) for m, c in poly)
+
+
+def _is_natural(poly: Poly) -> bool:
+    return _is_whole(poly) and -1 not in signs(poly)
 
 
 def product_over(lower: Affine, upper: Affine, taken: Iterable[str], body: Callable[[Affine], Poly]) -> Poly:

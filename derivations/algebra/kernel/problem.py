@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Claim, Condition, Equation, Fact, Property, Range
-from derivations.algebra.kernel.domain import Ground, Need, is_evident, needs
+from derivations.algebra.kernel.domain import TAKEN, Ground, Need, is_evident, needs
 from derivations.algebra.kernel.integers import UNBOUNDED
 from derivations.algebra.kernel.workspace import NO_SOURCES, Sources
 from derivations.algebra.terms import Term
@@ -81,11 +81,11 @@ class Problem:
                 found.setdefault(need, frozenset({fact}))
         return list(found.items())
 
-    def taken(self, *terms: Term) -> Iterator[Condition]:
+    def taken(self, terms: Iterable[Term], grounds: Sequence[Ground] = TAKEN) -> Iterator[Condition]:
         """What the terms are taken to need, unless it is evident."""
         sizes = self.free_integers.difference(fact.symbol for fact in self.ranges)
         for term in terms:
-            found = self.needs(term, Ground.FORCED, Ground.ASSUMED)
+            found = self.needs(term, *grounds)
             yield from (need.condition() for need in found if not is_evident(need, sizes))
 
 

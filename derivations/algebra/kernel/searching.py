@@ -53,6 +53,17 @@ def _flat(monomial: Monomial) -> _Flat:
     return _Flat(indices, next(iter(body.terms))) if len(body) == 1 else _Flat((), monomial)
 
 
+def length(poly: Poly) -> int:
+    """The number of factors with subscripts in all its terms."""
+    return sum(_flat(monomial).size[0] for monomial in poly.terms)
+
+
+def touches(poly: Poly, inverse: InverseEntry, index: str) -> bool:
+    """Whether a term has an entry of the same inverse at this index."""
+    atoms = (atom for monomial in poly.terms for atom, _ in _flat(monomial).factors)
+    return any(atom.arguments == inverse.arguments and index in atom.free for atom in atoms)
+
+
 def combines(goal: Poly, relations: Sequence[Relation], moves: Sequence[int]) -> bool:
     """Whether a combination is found by these kinds of move."""
     span, order = Span(), count()
@@ -190,7 +201,7 @@ def _embeddings(
             and candidate.label == atom.label
             and _holds(available, candidate, exponent)
         ):
-            for guess in guesses(unknown, atom.uses, candidate.uses):
+            for guess in guesses(unknown, atom, candidate):
                 if _image(atom, exponent, {**values, **guess}) is candidate:
                     left = {**available, candidate: available[candidate] - exponent}
                     others = [factor for factor in wanted if factor is not chosen]

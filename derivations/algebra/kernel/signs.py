@@ -22,11 +22,11 @@ from derivations.algebra.kernel.polynomials import (
     NEGATIVE,
     NON_ZERO,
     POSITIVE,
+    Atom,
     Monomial,
     Poly,
     Rational,
     Signs,
-    Use,
 )
 from derivations.algebra.kernel.quotients import content_of, factored, numerator
 from derivations.algebra.kernel.replacing import rebound, substitute
@@ -206,19 +206,23 @@ def _instances(like: Poly) -> Iterator[tuple[Known, Poly]]:
         # A taller one would ask for this very sign as its atoms are remade.
         if any((type(a), a.label) in kinds for a in known.poly.atoms) and known.poly.height <= height:
             unknown = [index for index in known.indices if index in known.poly.free]
-            for values in guesses(unknown, known.poly.uses, like.uses):
+            for values in guesses(unknown, known.poly, like):
                 if admissible(known.indices, values):
                     with suppress(NoValueError):
                         yield known, substitute(known.poly, values)
 
 
-def guesses(indices: Sequence[str], pattern: Sequence[Use], target: Sequence[Use]) -> Iterator[Values]:
-    """Values of the indices that could turn the subscripts of a pattern into those of a target."""
+def guesses(indices: Sequence[str], pattern: Atom | Poly, target: Atom | Poly) -> Iterator[Values]:
+    """Values of the indices that could turn a pattern into a target."""
     options = []
     for index in indices:
-        place, value = next((use for use in pattern if coefficient(use.value, index) == 1), (None, Affine()))
-        offset = value.minus(Affine.of(index))
-        options.append(dict.fromkeys(use.value.minus(offset) for use in target if use.place == place))
+        if model := next((use for use in pattern.uses if coefficient(use.value, index) == 1), None):
+            offset = model.value.minus(Affine.of(index))
+            options.append(
+                dict.fromkeys(u.value.minus(offset) for u in target.uses if u.place == model.place)
+            )
+        else:
+            options.append(dict.fromkeys(map(Affine.of, sorted(target.free))))
     for choice in islice(product(*options), _MOST_GUESSES):
         yield dict(zip(indices, choice, strict=True))
 

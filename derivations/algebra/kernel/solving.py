@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 from derivations.algebra.kernel.deciding import Means, vanishes
 from derivations.algebra.kernel.exponentials import Abs
+from derivations.algebra.kernel.integers import reach
 from derivations.algebra.kernel.matrices import InverseEntry
 from derivations.algebra.kernel.polynomials import Poly, atoms_within
 from derivations.algebra.kernel.relations import (
@@ -22,7 +23,7 @@ from derivations.algebra.kernel.relations import (
     of_signs,
     solutions,
 )
-from derivations.algebra.kernel.searching import EXTEND, SHORTEN
+from derivations.algebra.kernel.searching import EXTEND, SHORTEN, length, shortened, touches
 from derivations.algebra.kernel.signs import knowledge
 from derivations.algebra.kernel.variables import Element
 from derivations.algebra.kernel.workspace import NO_SOURCES, NoValueError, Sources, apart, current
@@ -45,10 +46,11 @@ def follows(goal: Poly, hypotheses: Sequence[Relation], inverses: _Inverses) -> 
     """`inverses` are entries of those that exist for all values of the goal's indices."""
     if any(_succeeds(trial, Means()) for trial in _substituted(goal, hypotheses)):
         return True
-    first = _Trial(goal, tuple(relation for relation in map(essential, hypotheses) if relation.poly))
+    relations = tuple(relation for relation in map(essential, hypotheses) if relation.poly)
+    first = _Trial(goal, tuple(dict.fromkeys([*(_without(inverses, r) for r in relations), *relations])))
     trials = [first]
     with suppress(NoValueError):
-        if (last := _eliminated(goal, first.relations)).goal != goal:
+        if (last := _eliminated(goal, relations)).goal != goal:
             trials.append(last)
             if _succeeds(last, Means()):
                 return True
@@ -81,6 +83,17 @@ def _cleared(trial: _Trial, inverses: _Inverses) -> Iterator[_Trial]:
             yield from (
                 _Trial(poly, trial.relations, sources) for poly in cleared_of(atom, trial.goal, index)
             )
+
+
+def _without(inverses: _Inverses, relation: Relation) -> Relation:
+    """Times each matrix whose inverse stands at one of its ends."""
+    independent = not any(name in relation.indices for i in relation.indices for name in reach([i]) - {i})
+    for index, (atom, sources) in product(relation.indices if independent else (), inverses.items()):
+        if touches(relation.poly, atom, index):
+            options = (shortened(poly, ()) for poly in cleared_of(atom, relation.poly, index))
+            if poly := next((p for p in options if length(p) <= length(relation.poly)), None):
+                relation = Relation(poly, relation.indices, relation.sources | sources)
+    return relation
 
 
 def _scaled(trial: _Trial) -> Iterator[_Trial]:

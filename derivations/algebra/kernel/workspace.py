@@ -43,6 +43,8 @@ class Workspace:
     """Sums and products of at most this many terms are written out."""
     abbreviate: bool = False
     """Whether a long factor is kept as one atom instead of being multiplied out."""
+    zero_bases: bool = False
+    """Whether the base of a symbolic power may be zero, which leaves fewer rules for it."""
     kept_literal: bool = False
     """Whether a sum or product of literal length was too long to be written out."""
     constraints: tuple[Constraint, ...] = ()
