@@ -11,7 +11,8 @@ from flint import fmpq, fmpq_mat
 
 from derivations.algebra.affine import Affine
 from derivations.algebra.claims import Condition, Fact, Property
-from derivations.algebra.terms import Variable
+from derivations.algebra.terms import Stack, Term, Transpose, Variable
+from derivations.algebra.walking import free_integers
 from derivations.judging.arithmetic import MINUS_ONE, UNIT, ZERO, NoValueError, Value
 from derivations.judging.evaluating import Budget, Family, Integers, Scope, Subscripts
 
@@ -52,9 +53,24 @@ class Domain:
         return UNIT if not value and (P.POSITIVE in properties or P.NON_ZERO in properties) else value
 
 
+def _view(fact: Fact) -> Variable | None:
+    """The variable that a condition is about, also where it is written as a stack of its entries or rows."""
+    return _as_variable(fact.subject) if isinstance(fact, Condition) else None
+
+
+def _as_variable(term: Term) -> Variable | None:
+    if not isinstance(term, Stack):
+        return term if isinstance(term, Variable) else None
+    row = _as_variable(term.body.matrix if isinstance(term.body, Transpose) else term.body)
+    if row and row.indices[-1:] == (Affine.of(term.index),) and len(row.axes) < 2:
+        view = Variable(row.name, row.indices[:-1], (term.size, *row.axes))
+        return None if term.index in free_integers(view) else view
+    return None
+
+
 def is_direct(fact: Fact) -> bool:
     """Whether drawing from a `Domain` takes care of it."""
-    return isinstance(fact, Condition) and isinstance(fact.subject, Variable)
+    return _view(fact) is not None
 
 
 class Domains:
@@ -68,7 +84,7 @@ class Domains:
         self.fixed: set[Family] = set()
         """Those whose entries cannot be moved a little, one by one, to solve an equation."""
         for fact in self.conditions:
-            if isinstance(fact, Condition) and isinstance(view := fact.subject, Variable):
+            if isinstance(fact, Condition) and (view := _view(fact)):
                 if len({index.symbols for index in view.indices if _runs(index, fact)}) == len(view.indices):
                     known = self.general.get(view.family, Domain())
                     self.general[view.family] = known.having(fact.property, view)

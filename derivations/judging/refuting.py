@@ -19,6 +19,7 @@ from derivations.judging.points import is_direct
 from derivations.judging.sampling import Sample, Sampler, Style, relevant_facts
 
 _LARGEST_SIZE = 2000
+_SOLVING_WORK = 120_000  # for all later points, where each needs its equations solved
 
 
 class Plan(NamedTuple):
@@ -40,7 +41,7 @@ class Search:
     def run(self, plans: Iterator[Plan]) -> Search:
         budget = self.sampler.budget
         for offsets, style, attempts, share in plans:
-            budget.floor = budget.left - budget.left // share
+            budget.floor = budget.left - budget.left // (min(share, 4) if self.sampler.solver else share)
             try:
                 sample = self.sampler.sample(offsets, style, attempts)
             except OverBudgetError as error:
@@ -76,6 +77,8 @@ def many_plans(search: Search) -> Iterator[Plan]:
     constants = sampler.constants
     sampler.precision = min(128 + 4 * int(constants[-1] / constants[0]).bit_length(), 4096)
     yield from first_plans(search)
+    if sampler.solver:
+        sampler.budget.left = min(sampler.budget.left, _SOLVING_WORK)
     if not search.agreeing or not (search.agreeing[0].point.used or sampler.sizing.symbols):
         return
     styles = [sampling.negative, sampling.large, sampling.probability, sampling.small, sampling.above_one]

@@ -20,7 +20,7 @@ from derivations.errors import OverBudgetError
 from derivations.judging import arithmetic as a
 from derivations.judging.arithmetic import ImpreciseError, NoValueError, SingularError, Value
 from derivations.judging.evaluating import Budget, Family, Integers, value_of
-from derivations.judging.points import Domains, Point
+from derivations.judging.points import Domains, Point, is_direct
 from derivations.judging.satisfying import Solver, residual, verify
 from derivations.judging.sizing import Sizing
 
@@ -138,9 +138,7 @@ class Sampler:
         self._repaired: dict[Family, Style] = {}
 
     def _solver(self) -> Solver | None:
-        stated = (
-            residual(c) for c in self.conditions if not c.every and not isinstance(c.subject, t.Variable)
-        )
+        stated = (residual(c) for c in self.conditions if not c.every and not is_direct(c))
         residuals = [*self.posed, *filter(None, stated)]
         if not residuals:
             return None

@@ -17,7 +17,7 @@ from derivations.judging.sampling import relevant_facts, terms_of
 from derivations.judging.shrinking import counterexample
 from derivations.results import Kind, Step, Verdict
 
-_ENOUGH_POINTS = 8
+_ENOUGH_POINTS = 5
 _LONGEST_FACT = 150  # nodes; with its definitions expanded, a term can be too long to read
 
 

@@ -78,6 +78,11 @@ NEEDS_ITS_FACTS = {
     "range": claim(t.Derivative(total(x_i**2), x_k), 2 * x_k, k_in_range),
     "large size": claim(t.call("min", n, t.as_term(100)), 100, Range("N", Affine(100))),
     "distinct": claim(t.Delta(j, k), 0, Distinct(j, k)),
+    "rows": claim(
+        total(t.Sum("j", ONE, M, t.Variable("X", (i, j)))),
+        n,
+        each(P.SUMS_TO_ONE, t.Stack("j", M, t.Variable("X", (i, j)))),
+    ),
     "one entry": claim(sqrt(x_k**2), x_k, Condition(P.POSITIVE, x_k)),
     "given size": claim(total(a), 50 * a, equal(n, 50)),
     "sizes": claim(t.Trace(identity), n - 1, equal(n, t.Count(M) + 1)),

@@ -132,7 +132,7 @@ def test_a_huge_step_ends_in_a_refutation_or_over_budget(huge):
         (claim(b, c, equal(a * b, a * c)), "a is not zero"),
         (
             claim(3 * (1 - a), 2 * a, equal(3 * a**2 * (1 - a) ** 2, 2 * a**3 * (1 - a))),
-            "(1 − a)a is not zero",
+            "a(1 − a) is not zero",
         ),
         (claim(sqrt(a**2), a), "a is positive"),
         (claim(a, sqrt(b), equal(a**2, b)), "a is positive"),
