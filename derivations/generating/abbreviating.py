@@ -148,7 +148,7 @@ class Abbreviations:
         return self.fold(term)
 
     def _invent(self, term: Term) -> None:
-        if term == self.loss.term or self._named(term):
+        if (isinstance(term, t.Derivative) and term.body == self.loss.term) or self._named(term):
             return
         if term.is_scalar:
             for mean, name in self._means(term):

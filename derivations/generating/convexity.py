@@ -64,15 +64,12 @@ def convexity_of(loss: Term, blocks: Blocks, layout: Layout) -> Convexity | None
     start = add(*(_along(pair, chain[0].equation.left, names, layout) for pair, chain in blocks.items()))
     inserted = add(*(_along(pair, result(chain), names, layout) for pair, chain in blocks.items()))
     for curvature in dict.fromkeys(_curvatures(loss, directions, layout)):
-        if (needed := provisos(curvature, parameters, layout)) is not None:
+        if (needed := provisos(curvature, [*directions, *directions.values()], layout)) is not None:
             proposals = [("inserting the Hessian", inserted), ("gathering the terms into squares", curvature)]
             chain = chain_from(start, proposals[len(blocks) > _MOST_BLOCKS_INSERTED :], layout)
-            is_reached = chain and result(chain) == curvature
-            return (
-                Convexity(directions, chain, needed, _has_gaps(loss, parameters, layout))
-                if is_reached
-                else None
-            )
+            if chain and result(chain) == curvature:
+                return Convexity(directions, chain, needed, _has_gaps(loss, parameters, layout))
+            break
     return None
 
 
@@ -112,12 +109,10 @@ def _curvatures(loss: Term, directions: Mapping[t.Variable, t.Variable], layout:
                 return total(index, lower, upper, second(body, between))
             case t.Multiply() | t.Divide() if factored(varying.term) != factored(term):
                 return multiply(constant.term, second(varying.term, between))
-            case t.Apply("log", (t.Sum(_, _, _, t.Apply("exp", (score,))) as whole,)) if is_zero(
-                along(along(score))
-            ):
+            case t.Apply("log", (t.Sum(_, _, _, t.Apply("exp", (u,))) as whole,)) if is_zero(along(along(u))):
                 # The curvature of a log-sum-exp is a variance, under the softmax weights.
                 mean = softmax_mean(whole, along)
-                return softmax_mean(whole, lambda u: power(add(along(u), negative(mean)), 2))
+                return softmax_mean(whole, lambda score: power(add(along(score), negative(mean)), 2))
         return along(between(along(term)))
 
     for between in (lambda slope: slope, lambda slope: tidied(slope, layout)):
@@ -128,13 +123,13 @@ def _curvatures(loss: Term, directions: Mapping[t.Variable, t.Variable], layout:
 
 
 def provisos(term: Term, parameters: Sequence[t.Variable], layout: Layout) -> list[t.Variable] | None:
-    """The data that must not be negative for the term not to be; None if that would not be enough."""
+    """The data that must not be negative for the term not to be, whatever the `parameters`; else None."""
 
     def of_all(parts: Sequence[Term]) -> list[t.Variable] | None:
         found = [provisos(part, parameters, layout) for part in parts]
-        return (
-            None if None in found else list(dict.fromkeys(needed for each in found for needed in each or ()))
-        )
+        if None in found:
+            return None
+        return list(dict.fromkeys(needed for each in found for needed in each or ()))
 
     if _is_never_negative(term, layout):
         return []
@@ -186,20 +181,22 @@ def _is_at_most_one(term: Term, layout: Layout) -> bool:
 
 
 def _has_gaps(loss: Term, parameters: Sequence[t.Variable], layout: Layout) -> bool:
-    """Whether the loss may lack a value somewhere: 1/a² is convex only on each side of 0."""
+    """Whether the parameters are confined, or the loss may lack a value, as 1/a² does at 0."""
 
     def is_positive(term: Term) -> bool:
         match term:
             case t.Number(value):
                 return value > 0
-            case t.Apply("exp" | "sigmoid" | "cosh") | t.Add(
-                (t.Number(1), t.Multiply((t.Number(-1), t.Apply("sigmoid"))))
-            ):
+            case t.Apply("exp" | "sigmoid" | "cosh"):
+                return True
+            case t.Add((t.Number(1), t.Multiply((t.Number(-1), t.Apply("sigmoid"))))):
                 return True
             case t.Add(terms):
                 return any(map(is_positive, terms)) and provisos(term, parameters, layout) == []
         return isinstance(term, t.Sum) and is_positive(term.body)
 
+    if any(depends(subject, p) for subject in layout.stated(*Property) for p in parameters):
+        return True
     for part in subterms(entry(loss)):
         match part:
             case t.Power(_, t.Number(exponent)) if exponent.denominator == 1:

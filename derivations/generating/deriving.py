@@ -11,7 +11,7 @@ from typing import Any
 
 import sympy as sp
 
-from derivations.algebra.claims import Equation, Loss
+from derivations.algebra.claims import Loss
 from derivations.algebra.printing import plain
 from derivations.algebra.terms import Term, Variable
 from derivations.errors import DerivationsError
@@ -85,22 +85,11 @@ class Derivation:
         return {plain(root.parameter): root.value for root in solved.roots} if solved else None
 
     @property
-    def stationary(self) -> tuple[Equation, ...]:
-        """The linear systems that the closed form solves, or else each gradient set to zero."""
-        solved = self.working.closed_form
-        systems = [root.system for root in solved.roots] if solved else [None]
-        return tuple(self.working.posed.values() if None in systems else dict.fromkeys(filter(None, systems)))
-
-    @property
-    def gradient_steps(self) -> tuple[Line, ...]:
-        return self.working.rewriting + tuple(line for chain in self.working.first.values() for line in chain)
-
-    @property
     def steps(self) -> tuple[Line, ...]:
         working = self.working
-        second = tuple(line for chain in working.second.values() for line in chain)
-        solving = working.closed_form.chain if working.closed_form else ()
-        return self.gradient_steps + second + solving + (working.convexity.chain if working.convexity else ())
+        chains = [working.rewriting, *working.first.values(), *working.second.values()]
+        chains += [part.chain for part in (working.closed_form, working.convexity) if part]
+        return tuple(line for chain in chains for line in chain)
 
     @property
     def assumptions(self) -> tuple[str, ...]:

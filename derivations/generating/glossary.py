@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
 from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Condition, Distinct, Equation, Fact, Loss, Property, Range
 from derivations.algebra.printing import latex
 from derivations.algebra.terms import Term
-from derivations.algebra.walking import free_families, subterms
+from derivations.algebra.walking import free_families, substitute_integers, subterms
 from derivations.generating.abbreviating import Abbreviations
 from derivations.generating.layout import Layout
 from derivations.generating.matrices import typical_entry
@@ -78,7 +79,19 @@ class Glossary:
         font = next(iter(fonts), r"\mathbf") if _LATIN_LETTER.search(letter) else r"\boldsymbol"
         return f"{font}{{{letter}}}"
 
+    def _in_authors_letters(self, condition: Condition) -> Condition:
+        letters: dict[str, Affine] = {}
+        for stated, written in product(_views(condition.subject), _views(self.loss.term)):
+            pairs = (
+                zip(stated.indices, written.indices, strict=False) if stated.family == written.family else ()
+            )
+            letters = {
+                str(old): new for old, new in pairs if old.symbol in condition.every and new.symbol
+            } | letters
+        return Condition(condition.property, substitute_integers(condition.subject, letters))
+
     def fact(self, fact: Fact) -> str:
+        fact = self._in_authors_letters(fact) if isinstance(fact, Condition) else fact
         match fact:
             case Condition(property_, subject) if property_ in _AS_MATHS:
                 return f"${self.tex(subject)} {_AS_MATHS[property_]}$"

@@ -20,7 +20,7 @@ from derivations.generating.rules import MATRIX_FORM
 from derivations.generating.working import Working
 
 _CONVEX = "convex, and a stationary point is a global minimum"
-_CONVEX_IN_PARTS = "convex on any convex set where it is defined, and a stationary point is its minimum there"
+_CONVEX_IN_PARTS = "convex on any convex set where it is smooth, and a stationary point is its minimum there"
 
 
 def note(working: Working) -> str:
@@ -72,7 +72,7 @@ class _Note:
 
     def _loss(self) -> Iterator[str]:
         name, parameters = t.Variable(self.loss.name), self.loss.parameters
-        written = self.fold(self.loss.term)
+        written = self.shortened(self.working.layout.relettered(self.loss.term))
         rewritten = [self.fold(line.equation.right) for line in self.working.rewriting]
         yield f"# Minimising {self.maths(name)} over {listed(map(self.maths, parameters))}"
         yield from self.glossary.introductions([*parameters, written, *rewritten])

@@ -63,10 +63,13 @@ def _awkward_parts(term: Term, layout: Layout) -> tuple[bool, int, int]:
 
 def require_smooth(term: Term, loss: Loss) -> None:
     def kinks(part: Term) -> Iterator[Term]:
-        if isinstance(part, t.Power) and isinstance(part.base, t.Norm) and _is_even(part.exponent):
-            part = part.base
-        elif isinstance(part, t.Norm) or (isinstance(part, t.Apply) and part.function in _KINKED):
-            yield part
+        match part:
+            case t.Power(t.Norm() as norm, exponent) if _is_even(exponent):
+                part = norm
+            case t.Apply("sqrt", (t.Power(_, t.Number(2)),)) | t.Norm():
+                yield part
+            case t.Apply(function) if function in _KINKED:
+                yield part
         for child in children(part):
             yield from kinks(child)
 

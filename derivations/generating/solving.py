@@ -189,7 +189,9 @@ def _scaled(term: Term, scale: Term, layout: Layout) -> Term:
 def _mean_last(term: Term) -> Term | None:
     """x̄ − xᵢ is −(xᵢ − x̄)."""
     match term:
-        case t.Add((mean, t.Multiply((t.Number(-1), t.Variable() as data)))) if factored(mean).below:
+        case t.Add((mean, t.Multiply((t.Number(-1), data)))) if any(
+            isinstance(f, t.Count) for f in factored(mean).below
+        ):
             return multiply(t.as_term(-1), add(data, negative(mean)))
     return None
 

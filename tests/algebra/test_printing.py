@@ -1,11 +1,14 @@
+import random
 from fractions import Fraction
 
 import pytest
 
 from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
-from derivations.algebra.claims import Condition, Distinct, Property, Range
+from derivations.algebra.claims import Claim, Condition, Distinct, Equation, Property, Range
 from derivations.algebra.printing import describe, latex, plain
+from derivations.judging.verdicts import judge
+from derivations.meaning.losses import loss_from_latex
 
 N, M, i, j = map(Affine.of, "NMij")
 X, w, y = t.Variable("X", (), (N, M)), t.Variable("w", (), (M,)), t.Variable("y", (), (N,))
@@ -50,3 +53,35 @@ def test_facts_read_as_sentences():
     assert describe(Condition(Property.POSITIVE, x_i, ("i",))) == "xᵢ is positive for every i"
     assert describe(Range("i", ONE, N.minus(1))) == "1 ≤ i ≤ N − 1"
     assert describe(Distinct(i, j)) == "i ≠ j"
+
+
+def random_scalar(rng, depth):
+    if not depth:
+        return rng.choice(
+            [a, b, t.as_term(-2), t.as_term(Fraction(3, 4)), t.Transpose(w) * w, t.Norm(X * w - y)]
+        )
+    left, right = random_scalar(rng, depth - 1), random_scalar(rng, rng.randrange(depth))
+    entry = t.Variable("y", (i,))
+    forms = [
+        left + right,
+        left - right,
+        left * right,
+        left / (1 + right**2),
+        -left,
+        left**2,
+        t.call("exp", left),
+    ]
+    return rng.choice([*forms, t.Sum("i", ONE, N, entry * left), t.Transpose(y) * (left * y)])
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_latex_is_read_back_with_the_same_meaning(seed):
+    term = a + random_scalar(random.Random(seed), 3)
+    shapes = [
+        r"X \in \mathbb{R}^{N \times M}",
+        r"w \in \mathbb{R}^M",
+        r"y \in \mathbb{R}^N",
+        r"a, b \in \mathbb{R}",
+    ]
+    read = loss_from_latex(latex(term), ["a"], shapes).term
+    assert judge(Claim(Equation(read, term)))

@@ -1,12 +1,15 @@
 """Derived formulas, evaluated by SymPy, against finite differences of the same loss in NumPy."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 import sympy as sp
 from scipy import optimize
 
 import derivations as d
-from derivations.algebra.printing import plain
+from derivations.algebra.printing import describe
 from derivations.generating import rules
 from derivations.generating.chains import UnprovedError
 
@@ -118,8 +121,7 @@ def test_a_closed_form_is_where_an_optimiser_stops(name):
 
 def test_least_squares_reads_as_in_a_textbook():
     derivation = d.derive(residual.T * residual, wrt=w)
-    (normal,) = derivation.stationary
-    assert (plain(normal.left), plain(normal.right)) == ("XᵀXw", "Xᵀy")
+    assert "XᵀXw = Xᵀy" in [describe(line.equation) for line in derivation.steps]
     assert derivation.solution == (X.T * X).I * X.T * y
     assert any("invertible" in assumption for assumption in derivation.assumptions)
 
@@ -134,11 +136,12 @@ def test_there_is_no_closed_form_for_a_logistic_loss():
         (a**4 + sp.exp(a), "is convex, and"),
         (a**2 + 1 / (a - 1) ** 2, "is convex on any convex set"),
         (a**3, None),
+        (a**2 + 3 * a * b + b**2, None),
         (-(a**2), None),
     ],
 )
 def test_convexity_is_claimed_only_where_it_holds(loss, claim):
-    note = d.derive(loss, wrt=a).markdown()
+    note = d.derive(loss, wrt=sorted(loss.free_symbols, key=str)).markdown()
     assert claim in note if claim else "convex" not in note.lower()
 
 
@@ -147,6 +150,7 @@ def test_convexity_is_claimed_only_where_it_holds(loss, claim):
     [
         (sp.Sum(abs(v[i] - a), rows), a, r"not smooth: \|"),
         (sp.Max(0, 1 - a * b), a, "not smooth: max"),
+        (sp.sqrt((a - b) ** 2), a, "not smooth: √"),
         (sp.loggamma(a), a, "cannot be written"),
         (residual, w, "must be a scalar, but .* is N × 1"),
         (a**2, b, "b is not a variable of the loss, which has a"),
@@ -165,3 +169,12 @@ def test_a_faulty_rule_cannot_hand_on_its_result(monkeypatch):
     monkeypatch.setattr(rules, "differentiated", lambda *arguments: 2 * sound(*arguments))
     with pytest.raises(UnprovedError, match="could not prove"):
         d.derive(sp.exp(a), wrt=a)
+
+
+@pytest.mark.parametrize("page", ["python.md", "deriving.md"])
+def test_the_manuals_examples_run(page):
+    text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+    examples = re.findall(r"```python\n(.*?)```", text, re.S)
+    assert examples
+    for example in examples:
+        exec(example, {})

@@ -51,7 +51,8 @@ LOSSES = {
     "softmax": (
         r"Let $\mathbf{x}_i \in \mathbb{R}^d$, and $W \in \mathbb{R}^{K \times d}$ with rows $\mathbf{w}_k$."
         r" The labels satisfy $\sum_{k=1}^K y_{ik} = 1$."
-        r"$$p_{ik} = \frac{e^{\mathbf{w}_k^\top \mathbf{x}_i}}{\sum_{l=1}^K e^{\mathbf{w}_l^\top \mathbf{x}_i}}$$"
+        r"$$p_{ik} = \frac{e^{\mathbf{w}_k^\top \mathbf{x}_i}}"
+        r"{\sum_{l=1}^K e^{\mathbf{w}_l^\top \mathbf{x}_i}}$$"
         r"$$E = -\sum_{i=1}^n \sum_{k=1}^K y_{ik} \log p_{ik}$$",
         "W",
         r"\nabla_{W} E &= (\mathbf{P} - \mathbf{Y})^\top \mathbf{X}",
