@@ -16,7 +16,6 @@ from derivations.judging.weighing import Outcome, Scales, unchecked
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.phrases import Ref, Symbol
 from derivations.meaning.problems import undefined
-from derivations.meaning.readings import Reading
 from derivations.results import Kind, Step
 
 _ABSORBING = frozenset({"const", "constant", "cst", "cte"})
@@ -36,7 +35,7 @@ def verdict(
     every = [
         *doubts,
         *outcome.doubts,
-        *(() if free is None else _doubts_about_symbols(outcome.reading, strangers)),
+        *(() if free is None else _doubts_about_symbols(outcome, strangers)),
     ]
     gravest = max(every, key=lambda doubt: doubt.weight, default=None)
     if gravest and gravest.weight is Weight.GRAVE:
@@ -100,8 +99,8 @@ def _strangers(outcome: Outcome, free: frozenset[Symbol]) -> list[Ref]:
     return sorted((ref for ref in suspects if ref.symbol not in free | variables), key=str)
 
 
-def _doubts_about_symbols(reading: Reading | None, strangers: list[Ref]) -> Iterator[Doubt]:
-    if reading is None:
+def _doubts_about_symbols(outcome: Outcome, strangers: list[Ref]) -> Iterator[Doubt]:
+    if (reading := outcome.reading) is None:
         return
     left, right = reading.claim.equation.left, reading.claim.equation.right
     for ref in strangers:
@@ -110,7 +109,7 @@ def _doubts_about_symbols(reading: Reading | None, strangers: list[Ref]) -> Iter
         )
         absorbs = ref.symbol.letter.lower().rstrip(".") in _ABSORBING
         yield Doubt(Weight.GRAVE if absorbs else Weight.SLIGHT, str(error), error.help)
-    gone = reading.undefined(left) - reading.undefined(right)
+    gone = set() if outcome.question.premises else reading.undefined(left) - reading.undefined(right)
     news = _numbers(right) - _numbers(left)
     if gone and not reading.variables and news - {0, 1, -1, 2}:
         sure = is_closed(right) or news & reading.trail.decimals.keys()

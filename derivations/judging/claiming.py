@@ -54,7 +54,7 @@ class Claims:
     def verdict(
         self, statement: Statement, link: int, outcome: Outcome, doubts: Sequence[Doubt] = ()
     ) -> Step:
-        if not outcome.step and (step := self._resting_on_system(statement, outcome)) is not None:
+        if not outcome.step and (step := self.resting_on_system(statement, outcome)) is not None:
             return step
         outcome = settled(outcome)
         if (
@@ -71,7 +71,7 @@ class Claims:
         every = [*doubts, *self._doubts(statement, link)]
         return blaming.verdict(self.scales, outcome, every, inputs, mentioned)
 
-    def _resting_on_system(self, statement: Statement, outcome: Outcome) -> Step | None:
+    def resting_on_system(self, statement: Statement, outcome: Outcome) -> Step | None:
         question, phrases = outcome.question, self.scales.scope.phrases(statement.sides)
         if question.premises or outcome.reading is None or roles.has_derivative(*phrases):
             return None
@@ -87,14 +87,17 @@ class Claims:
         for other in reversed(self.unverified[-_MAX_UNVERIFIED:]):
             ends = Relation(other.sides[0], other.sides[-1])
             used = {ref.symbol for ref in refs(*self.scales.scope.phrases((ends.left, other.sides[-1])))}
-            if other.position.is_near(question.position) and 2 * len(used & symbols) > len(used):
-                if self.system.under(
+            related = other.position.is_near(question.position) and 2 * len(used & symbols) > len(used)
+            if (
+                related
+                and self.system.under(
                     question.relation, question.position, (*posed, ends), explore=False
-                ).step:
-                    return unchecked(
-                        Kind.UNDEFINED,
-                        f"this follows from the equation on line {ends.line}, which is unchecked",
-                    )
+                ).step
+            ):
+                return unchecked(
+                    Kind.UNDEFINED,
+                    f"this follows from the equation on line {ends.line}, which is unchecked",
+                )
         return None
 
     def finish(self, statement: Statement, steps: list[Step]) -> None:
@@ -106,6 +109,8 @@ class Claims:
             yield Doubt(Weight.GRAVE, "a bracket has no partner", "balance the brackets")
         if self.macros_missing:
             yield Doubt(Weight.SLIGHT, "the document's macros were not all found")
+        if prose.retracts(statement):
+            yield Doubt(Weight.GRAVE, "the text itself calls it false")
         if prose.disowns(statement) or "?" in statement.signs[link].mark:
             yield Doubt(Weight.SLIGHT, "the text offers it only as a guess")
 

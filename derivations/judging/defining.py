@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derivations.judging.claiming import Claims, given
-from derivations.judging.weighing import Outcome, unchecked
+from derivations.judging.weighing import Outcome
 from derivations.meaning import prose, roles
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Definition, Depth, Head, head_of
@@ -11,6 +11,7 @@ from derivations.meaning.phrases import Figure, Phrase, refs, walk
 from derivations.meaning.statements import Side, Statement
 from derivations.results import Kind, Step, Verdict
 
+_RECENT = 8
 _SUBSTANTIAL = 4
 """A right side with fewer symbols than this may well be the next example, not a rewriting of the last."""
 
@@ -59,39 +60,39 @@ class Defining:
             return self.define(statement, head, statement.sides[1])
         # `h(z)` after `h(x)` may be the same quantity in another variable.
         same = near and head.parameters in (None, old.head.parameters or head.parameters)
-        step = self.claims.verdict(statement, 0, outcome, _may_redefine(statement, head, right, same))
-        if old.head.ref == head.ref and head.parameters in (None, old.head.parameters):
+        doubts = _may_redefine(statement, head, right, same)
+        step = self.claims.verdict(
+            statement, 0, outcome, [] if _is_just_worked_out(statement, outcome) else doubts
+        )
+        if (old.head.ref, old.head.outer) == (head.ref, head.outer) and head.parameters in (
+            None,
+            old.head.parameters,
+        ):
             self.current = old
             self.restate(statement, statement.sides[1], step)
-        elif step.verdict is Verdict.UNCHECKED and (head.parameters is None or not near):
+        elif (
+            step.verdict is Verdict.UNCHECKED
+            and (head.parameters in (None, old.head.parameters) or not near)
+            and not roles.is_number(right)
+        ):
             self.define(statement, head, statement.sides[1])
         return step
 
     def _fresh(self, statement: Statement, head: Head, right: Phrase) -> Step:
-        symbol = head.ref.symbol
-        # `z̄ = a x̄ + b` defines nothing: a bar is a mean already.
-        is_mean = symbol.accents[-1:] == ("bar",) and not (
-            roles.is_number(right) or prose.may_define(statement)
-        )
-        if is_mean and all(ref.symbol.letter != symbol.letter for ref in refs(right)):
-            step = self.claims.judge(statement, 0, [Doubt(Weight.SLIGHT, f"it may define {symbol}")])
+        if self._is_determined(statement, head, right):
+            step = self.claims.judge(statement, 0, [Doubt(Weight.SLIGHT, f"it may define {head}")])
             if step.verdict is not Verdict.UNCHECKED:
                 return step
-        step = self.define(statement, head, statement.sides[1])
-        unknowns = [
-            thread.unknown for thread in self.claims.system.worked_out(statement.position) if thread.unknown
-        ]
-        concluded = statement.is_implied or prose.concludes(statement)
-        if (
-            self.current
-            and self.current.depth == Depth.PLAIN
-            and concluded
-            and any(ref.symbol == symbol.parameter for ref in unknowns)
-        ):
-            self.current.depth = Depth.SOLVED
-            message = f"no equation is posed that this formula for {head} would follow from"
-            return unchecked(Kind.UNDEFINED, message, "write the equation that it solves")
-        return step
+        return self.define(statement, head, statement.sides[1])
+
+    def _is_determined(self, statement: Statement, head: Head, right: Phrase) -> bool:
+        """Whether a name without a formula has a value all the same: as a mean, or by an inverse relation."""
+        symbol, used = head.ref.symbol, {ref.symbol for ref in refs(right)}
+        if roles.is_number(right) or prose.may_define(statement) or head.parameters is not None:
+            return False
+        if symbol.accents[-1:] == ("bar",):
+            return all(other.letter != symbol.letter for other in used)
+        return any(symbol in self.scope.reach(other, statement.position) for other in used)
 
     def named_at_end(self, statement: Statement, link: int) -> Step | None:
         """`... = S`, where S has not been seen before."""
@@ -130,6 +131,16 @@ class Defining:
         for part in walk(phrase) if is_result else ():
             if isinstance(part, Figure) and "." in part.text:
                 self.claims.scales.figures.note_result(part.text)
+
+
+def _is_just_worked_out(statement: Statement, outcome: Outcome) -> bool:
+    """Whether the name has a value from figures just above, so that a bare figure for it is a claim."""
+    if outcome.reading is None or outcome.reading.depth != Depth.VALUE or prose.may_define(statement):
+        return False
+    return all(
+        abs(statement.position.number - each.position.number) <= _RECENT
+        for each in outcome.reading.trail.definitions
+    )
 
 
 def _has_new_symbol(outcome: Outcome) -> bool:

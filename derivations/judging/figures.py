@@ -119,6 +119,9 @@ class Figures:
             least, greatest = _spread(attempt, unsourced if attempt is left else {})
             noise = abs(least) * _FLOAT_NOISE
             if least - noise <= high and low <= greatest + noise:
+                if greatest - least > abs(least) * _ROUGH and not low <= _value(attempt) <= high:
+                    message = "its operands are printed with too few digits to tell"
+                    return Step(Verdict.UNCHECKED, Kind.UNDECIDED, message)
                 self._note(right, new, unrounded)
                 return Step(Verdict.TESTED, Kind.HOLDS, f"right to its printed digits, {how}")
         value, printed, like = _value(left), _value(right), max(new.values(), key=len, default="")

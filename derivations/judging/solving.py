@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from derivations.judging.claiming import UNDOES, Claims, given
 from derivations.judging.systems import Thread, with_estimates
+from derivations.judging.weighing import unchecked
 from derivations.meaning import prose, roles
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Definition, Depth, Head, head_of
@@ -16,6 +17,21 @@ from derivations.meaning.statements import Statement
 from derivations.results import Kind, Step, Verdict
 
 _MAY_REST_ON_MORE = Doubt(Weight.SLIGHT, "it may rest on more than the equations posed above")
+
+
+@dataclass(frozen=True)
+class _Setting:
+    """How an equation stands to those that were posed."""
+
+    thread: Thread
+    """The one that it most likely goes on from."""
+    in_rows: bool
+    """It follows an arrow, or is the next row of the same display."""
+    solves: bool
+    """It is a formula for an unknown."""
+    concluded: bool
+    is_claimed: bool
+    """If it does not follow, that is held against it."""
 
 
 class Solving:
@@ -45,67 +61,98 @@ class Solving:
             if slope is None:
                 return None
             frozen = frozenset(ref.symbol for ref in with_estimates(unknown)) if unknown else frozenset()
-            question = Question(relation, statement.position, frozen=frozen)
-            if step := self.claims.scales.weigh(question, deepest=Depth.PLAIN, explore=False).step:
+            if step := self._identity(Question(relation, statement.position, frozen=frozen)):
                 return step
         return self.pose(statement, relation, unknown)
 
     def is_solved_next(self, statement: Statement) -> bool:
-        return roles.is_solved_next(
-            self.scope, statement, self.statements[statement.position.number + 1 :][:12]
-        )
+        following = self.statements[statement.position.number + 1 : statement.position.number + 12]
+        if roles.is_solved_next(self.scope, statement, following):
+            return True
+        # An equation in running text that the next display rearranges.
+        row = next((each for each in following[:2] if each.formula.display and each.signs), None)
+        if statement.formula.display or row is None or row.continues or row.signs[0].text != "=":
+            return False
+        posed, derived = Relation(*statement.sides[-2:]), Relation(*row.sides[:2])
+        follows = self.system.under(derived, row.position, (posed,), explore=False).step
+        return bool(follows) and not self._identity(Question(derived, row.position))
 
     def derived(self, statement: Statement, head: Head | None) -> Step | None:
         """The verdict on an equation that is presented as following from those posed; else None."""
-        if roles.has_derivative(*self.scope.phrases(statement.sides[:2])) and not statement.is_implied:
+        is_function = head is not None and head.parameters is not None
+        if is_function or (
+            roles.has_derivative(*self.scope.phrases(statement.sides[:2])) and not statement.is_implied
+        ):
             return None
-        if head is not None and head.parameters is not None:
+        solved = head.ref if head else None
+        setting = self._setting(statement, solved)
+        if setting is None:
             return None
-        position, solved = statement.position, head.ref if head else None
+        relation, position = Relation(*statement.sides[:2]), statement.position
+        if not solved and (step := self._identity(Question(relation, position))):
+            return step
+        outcome, thread = self.system.follow(relation, position, setting.thread, solved)
+        beside = setting.in_rows and not outcome.step and self._may_be_system_row(statement, thread)
+        if beside and not (setting.concluded or thread.unknown):
+            return self.pose(statement, relation)
+        if not (outcome.step or setting.is_claimed):
+            return None
+        certain = (setting.in_rows and not beside) or (setting.solves and setting.concluded)
+        step = self.claims.verdict(statement, 0, outcome, [] if certain else [_MAY_REST_ON_MORE])
+        if beside and not step.fails():
+            return self.pose(statement, relation)
+        if not step and self._is_one_root(statement, thread, setting):
+            return unchecked(Kind.UNDECIDED, "this solves the equation, which has other solutions too")
+        return self._advance(statement, thread, step, head)
+
+    def _identity(self, question: Question) -> Step:
+        return self.claims.scales.weigh(question, deepest=Depth.PLAIN, explore=False).step
+
+    def _setting(self, statement: Statement, solved: Ref | None) -> _Setting | None:
+        position, display = statement.position, statement.formula.display
         zeroed = statement.opens_formula and prose.sets_to_zero(statement)
-        if zeroed:
+        if zeroed or (solved and self._is_optimum(statement, solved)):
             self.system.pose_derivatives(position)
         previous = self._previous(statement)
         threads = self._threads(statement, previous, solved)
         if not threads or (solved and not self.system.mentions(threads, solved.symbol)):
             return None
-        next_in_line = threads[-1].statement is previous and statement.formula.display
-        in_rows = threads[-1].statement is previous and (
-            statement.is_implied or (next_in_line and statement.chain.lead == "row")
-        )
         unsolved = [thread for thread in threads if not thread.is_solved]
-        solves = solved is not None and self._solves(statement, solved, unsolved)
-        if not (
-            in_rows
-            or solves
-            or (unsolved and statement.formula.display and (zeroed or len(statement.signs) == 1))
-        ):
-            return None
-        relation = Relation(*statement.sides[:2])
-        if not solved and (
-            step := self.claims.scales.weigh(
-                Question(relation, position), deepest=Depth.PLAIN, explore=False
-            ).step
-        ):
-            return step
-        own = (
-            threads[-1]
-            if in_rows or not solved
-            else next((t for t in threads[::-1] if t.is_for(solved)), threads[-1])
+        zeroed &= any(thread.unknown for thread in unsolved)
+        next_in_line = threads[-1].statement is previous and display
+        in_rows = (threads[-1].statement is previous and statement.is_implied) or (
+            next_in_line and statement.chain.lead == "row"
         )
-        outcome, thread = self.system.follow(relation, position, own, solved)
-        concluded = statement.is_implied or zeroed or prose.concludes(statement)
-        beside = in_rows and not outcome.step and self._may_be_system_row(statement, thread)
-        if beside and not (concluded or thread.unknown):
-            return self.pose(statement, relation)
-        goes_on = (concluded or next_in_line) and self._adds_no_symbol(statement, threads)
-        if not (outcome.step or in_rows or solves or zeroed or goes_on):
+        solves = solved is not None and self._solves(statement, solved, unsolved)
+        if not (in_rows or solves or (unsolved and display and (zeroed or len(statement.signs) == 1))):
             return None
-        certain = (in_rows and not beside) or (solves and concluded)
-        step = self.claims.verdict(statement, 0, outcome, [] if certain else [_MAY_REST_ON_MORE])
-        if beside and not step.fails():
-            return self.pose(statement, relation)
-        return self._advance(statement, thread, step, head)
+        concluded = statement.is_implied or zeroed or prose.concludes(statement)
+        goes_on = (concluded or next_in_line) and self._adds_no_symbol(statement, threads)
+        own = next(
+            (thread for thread in reversed(threads) if solved and not in_rows and thread.is_for(solved)),
+            threads[-1],
+        )
+        return _Setting(own, in_rows, solves, concluded, in_rows or solves or zeroed or goes_on)
+
+    def _is_optimum(self, statement: Statement, solved: Ref) -> bool:
+        """Whether a formula is offered for the variable of a derivative that was just worked out."""
+        offered = solved.symbol.is_estimate or statement.is_implied or prose.concludes(statement)
+        worked_out = any(thread.is_for(solved) for thread in self.system.worked_out(statement.position))
+        fresh = not self.scope.formula_of(Head(solved), statement.position)
+        return (
+            offered and worked_out and fresh and not (prose.may_define(statement) or prose.updates(statement))
+        )
+
+    def _is_one_root(self, statement: Statement, thread: Thread, setting: _Setting) -> bool:
+        """An arrow claims that there is no other; "or" and plain prose do not."""
+        if setting.in_rows and not prose.offers_alternative(statement):
+            return False
+        found = Relation(*statement.sides[:2])
+        return bool(
+            self.system.under(
+                thread.relation, statement.position, (found,), filter(None, [thread.unknown])
+            ).step
+        )
 
     def _previous(self, statement: Statement) -> Statement | None:
         number = statement.position.number
@@ -161,7 +208,8 @@ class Solving:
         self.current = thread
         if head is not None:
             thread.is_solved = True
-            self.scope.define(Definition(head, [statement.sides[1]], Depth.SOLVED, position))
+            depth = Depth.VALUE if roles.is_number(self.scope.phrase(statement.sides[1])) else Depth.SOLVED
+            self.scope.define(Definition(head, [statement.sides[1]], depth, position))
         return step
 
     def finish(self, statement: Statement, steps: list[Step]) -> None:

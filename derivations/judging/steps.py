@@ -143,6 +143,10 @@ class Walk:
                 if head
                 else self._suppose(statement, None, left, right)
             )
+        if head and roles.is_primed_derivative(self.scope, statement, left):
+            return self.claims.judge(
+                statement, 0, [Doubt(Weight.SLIGHT, "the prime may be part of a new name")]
+            )
         if (step := self.solving.zeroed_derivative(statement, 0)) is not None:
             return step
         if (step := self.solving.derived(statement, head)) is not None:
@@ -168,10 +172,15 @@ class Walk:
             return self._or_named(statement, 0, outcome)
         if len(statement.signs) == 1 and not statement.is_implied:
             if prose.poses(statement) or self.solving.is_solved_next(statement):
+                derived = self.claims.resting_on_system(statement, outcome)
                 step = self.solving.pose(statement, Relation(*statement.sides))
+                if derived:
+                    return derived
                 return step if statement.formula.display else self._suppose(statement, None, left, right)
-            if prose.supposes(statement) or (
-                prose.explains_previous(statement) and not statement.formula.display
+            if (
+                prose.supposes(statement)
+                or roles.is_unit_length(self.scope, statement, left, right)
+                or (prose.explains_previous(statement) and not statement.formula.display)
             ):
                 return self._suppose(statement, None, left, right)
         return self._or_named(statement, 0, outcome, _may_hold_only_here(statement, outcome))

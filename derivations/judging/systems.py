@@ -83,8 +83,15 @@ class System:
         self.threads = [*(other for other in self.threads if other is not thread), thread]
 
     def mentions(self, threads: Iterable[Thread], symbol: Symbol) -> bool:
-        written = (refs(*self._phrases(each.relation), *filter(None, [each.unknown])) for each in threads)
-        return any(ref.symbol.parameter == symbol.parameter for found in written for ref in found)
+        scope = self.scales.scope
+        for thread in threads:
+            written = {
+                ref.symbol for ref in refs(*self._phrases(thread.relation), *filter(None, [thread.unknown]))
+            }
+            reached = written.union(*(scope.reach(each, thread.statement.position) for each in written))
+            if any(each.parameter == symbol.parameter for each in reached):
+                return True
+        return False
 
     def follow(
         self, relation: Relation, position: Position, own: Thread, solved: Ref | None

@@ -6,7 +6,18 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from derivations.algebra.affine import ONE, Affine
-from derivations.algebra.terms import Count, Determinant, Inverse, Pi, Stack, Term, Transpose, Unknown, call
+from derivations.algebra.terms import (
+    Count,
+    Determinant,
+    Inverse,
+    Pi,
+    Stack,
+    Term,
+    Transpose,
+    Unknown,
+    Variable,
+    call,
+)
 from derivations.meaning.context import Context, Restart, Weight
 from derivations.meaning.declarations import Extent
 from derivations.meaning.definitions import Definition, Depth, is_statistic, parameter_name
@@ -174,6 +185,8 @@ def _unknown(context: Context, phrase: Call) -> Term:
     on_arrays = not all(argument.is_scalar for argument in arguments)
     if is_statistic(function.symbol) and on_arrays:
         raise NotUnderstoodError("expectations and covariances of vectors are not checked")
+    if context.rank(function) and (features := _features(context, function, phrase)) is not None:
+        return features
     if context.rank(function) or (on_arrays and not density and function.symbol.letter in "φψσgh"):
         raise undefined(
             f"the function {name} is defined nowhere, and its value may be a vector", f"{name}(...)"
@@ -182,6 +195,22 @@ def _unknown(context: Context, phrase: Call) -> Term:
         marks = zip(map(_signature, phrase.arguments), phrase.form + ")", strict=True)
         name += "(" + "".join(argument + mark for argument, mark in marks)
     return Unknown(name, (*map(Count, function.indices), *arguments))
+
+
+def _features(context: Context, function: Ref, phrase: Call) -> Term | None:
+    """`φ(x_n)` is just another array of data, so long as nothing differentiates or binds x."""
+    arguments = [placed(context, argument) for argument in phrase.arguments if isinstance(argument, Ref)]
+    symbols = {ref.symbol for ref in arguments}
+    reached = symbols.union(*(context.scope.reach(symbol, context.position) for symbol in symbols))
+    moving = (
+        context.expansion.variables | context.frame.variables | {symbol for symbol, _ in context.frame.values}
+    )
+    if len(arguments) < len(phrase.arguments) or reached & moving or reached != symbols:
+        return None
+    label = f"({','.join(str(ref.symbol) for ref in arguments)})"
+    indices = (*function.indices, *(index for ref in arguments for index in ref.indices))
+    sizes = axis_sizes(context, function.symbol, context.rank(function))
+    return Variable(f"{function.symbol}{label}", indices, tuple(size for _, size in sizes))
 
 
 def _quantities(argument: Phrase) -> list[Phrase]:

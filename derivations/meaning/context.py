@@ -225,9 +225,7 @@ class Context(ABC):
         if definition.depth == Depth.VALUE:
             # A value from one example says nothing of a step that keeps the symbol.
             if (
-                symbol in expansion.shared
-                or frame.variables
-                or not definition.position.is_near(self.position)
+                symbol in expansion.shared or not definition.position.is_near(self.position)
             ):
                 return False
         elif definition.is_model and expansion.has_derivative:
@@ -303,6 +301,7 @@ class Context(ABC):
     def rank(self, ref: Ref) -> int:
         """How many axes the symbol has beyond its subscripts."""
         if ref.view in self.known.ranks:
+            self.distrust_shape(ref, Weight.SLIGHT if ref.bold else Weight.GRAVE)
             return self.known.ranks[ref.view]
         found = self.survey.rank(ref, self.position)
         if found and (not found.axes or self.still_applies(found.position)):

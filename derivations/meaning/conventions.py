@@ -37,7 +37,7 @@ def conventional(context: Context, ref: Ref, resolve: Resolve) -> Term | None:
         return _mean(context, ref, resolve)
     if ref.bold or context.rank(ref):
         return None
-    if symbol == Symbol("π") and not context.survey.probabilities.nearby(symbol, context.position):
+    if symbol == Symbol("π") and not context.survey.quantities.nearby(symbol, context.position):
         return Pi()
     return EULER if symbol == Symbol("e") else _moment(context, symbol, resolve)
 

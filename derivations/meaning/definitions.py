@@ -2,11 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import Literal
 
 from derivations.algebra.affine import Affine
-from derivations.meaning.phrases import Call, Figure, Op, Phrase, Raised, Ref, Symbol, Verbatim, ungrouped
+from derivations.algebra.terms import Term, call
+from derivations.meaning.phrases import (
+    Call,
+    Figure,
+    Minus,
+    Op,
+    Phrase,
+    Raised,
+    Ref,
+    Symbol,
+    Verbatim,
+    ungrouped,
+)
 from derivations.meaning.statements import Position, Side
 
 _SQUARED_NAMES = frozenset("σsSRτχ")
@@ -32,7 +45,18 @@ class Head:
     ref: Ref
     parameters: tuple[Phrase, ...] | None = None
     form: str = ""
-    squared: bool = False
+    outer: Literal["", "square", "log", "-log"] = ""
+    """What the left side does to the name, as in `σ^2 = ...` and `\\ln L = ...`."""
+
+    @property
+    def squared(self) -> bool:
+        return self.outer == "square"
+
+    def solved(self, right: Term) -> Term:
+        """The value of the name itself."""
+        if not self.outer:
+            return right
+        return call("sqrt", right) if self.squared else call("exp", right if self.outer == "log" else -right)
 
     def __str__(self) -> str:
         return f"{self.ref}{'²' if self.squared else ''}"
@@ -95,7 +119,10 @@ def head_of(phrase: Phrase | None) -> Head | None:
         case Raised(Ref(symbol, False) as ref, Figure("2")) if (
             symbol.letter in _SQUARED_NAMES or not symbol.is_plain
         ):
-            return Head(ref, squared=True)
+            return Head(ref, outer="square")
+        case Op("log", (inner,)) | Minus(Op("log", (inner,))) if head := head_of(ungrouped(inner)):
+            if not head.outer and (head.parameters is not None or head.ref.symbol.letter == "L"):
+                return replace(head, outer="log" if isinstance(phrase, Op) else "-log")
         case Call(function, arguments, form) if not is_statistic(function.symbol):
             if all(parameter_name(argument) or isinstance(argument, Verbatim) for argument in arguments):
                 return Head(function, arguments, form)

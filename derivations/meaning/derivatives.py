@@ -10,7 +10,7 @@ from derivations.algebra.walking import free_families, subterms, unused_name
 from derivations.meaning.calls import argument_for, function_of
 from derivations.meaning.choices import Choice
 from derivations.meaning.context import Context, Quoted, Restart, Weight
-from derivations.meaning.definitions import parameter_name
+from derivations.meaning.definitions import Depth, Head, parameter_name
 from derivations.meaning.phrases import At, Call, Op, Phrase, Ref, Slope, Symbol, refs, ungrouped
 from derivations.meaning.problems import NotUnderstoodError, undefined
 from derivations.meaning.references import candidates, placed, resolve, table
@@ -29,7 +29,25 @@ def slope(context: Context, phrase: Slope) -> Term:
         by, flipped = ungrouped(by.arguments[0]), True
     if not isinstance(by, Ref):
         return _by_expression(context, phrase, by)
+    if (formula := _change_of_variable(context, phrase, by)) is not None:
+        return _by_expression(context, phrase, formula)
     return _by_symbol(context, phrase, placed(context, by), flipped)
+
+
+def _change_of_variable(context: Context, phrase: Slope, by: Ref) -> Phrase | None:
+    """The formula of the variable, as in `s = \\log σ^2`, where the body is written in σ and not in s."""
+    definition = context.scope.formula_of(Head(by), context.position)
+    if (
+        definition is None
+        or definition.head != Head(by)
+        or definition.depth != Depth.PLAIN
+        or _reaches(context, phrase.body, by)
+    ):
+        return None
+    formula = context.scope.phrase(definition.forms[0])
+    return (
+        formula if formula and len(set(refs(formula))) == 1 and not context.rank(refs(formula)[0]) else None
+    )
 
 
 def evaluated(context: Context, phrase: At) -> Term:

@@ -32,6 +32,7 @@ from derivations.meaning.conventions import EULER, average
 from derivations.meaning.declarations import Extent
 from derivations.meaning.definitions import primed
 from derivations.meaning.phrases import (
+    Call,
     Listed,
     Minus,
     Op,
@@ -194,6 +195,13 @@ def operation(context: Context, phrase: Op) -> Term:
         if context.trail.units > 1:
             raise NotUnderstoodError("quantities with units are not checked")
         return arguments[0]
+    if (
+        name == "log"
+        and isinstance(ungrouped(first), Ref | Call)
+        and isinstance(inner := arguments[0], Apply)
+        and inner.function == "exp"
+    ):
+        return inner.arguments[0]  # ln L is what was defined.
     if name in FUNCTIONS:
         return _function(name, arguments)
     if name in ("dot", "inner"):
@@ -239,7 +247,13 @@ def _of_array(context: Context, name: str, array: Term) -> Term:
             return Diagonal(array if columns == ONE else Transpose(array))
         case "norm1" if not is_matrix:
             return _entry_sum(call("abs", array))
-        case "softmax" if not is_matrix and not array.is_scalar:
+        case "softmax" if is_matrix:
+            context.rest_on("softmax acts on each row")
+            context.doubt(Weight.SLIGHT, "it is not stated along which axis softmax acts")
+            return call(
+                "divide", call("exp", array), call("exp", array) * Filled(as_term(1), columns, columns)
+            )
+        case "softmax" if not array.is_scalar:
             return call("exp", array) / _entry_sum(call("exp", array))
     raise NotUnderstoodError(f"{name.removesuffix('1')} of {array.shape} is not checked")
 
@@ -250,6 +264,11 @@ def _entry_sum(vector: Term) -> Term:
 
 
 def _prime(context: Context, phrase: Phrase) -> Term:
+    """A transpose, a derivative, or part of a name."""
+    if (by := context.scope.primed_variable(phrase, context.position)) is not None and context.term(
+        phrase
+    ).is_scalar:
+        return context.term(Slope(phrase, by))
     term = context.term(phrase)
     if isinstance(phrase, Ref):
         named = term.is_scalar or context.scope.defined(primed(phrase).symbol)
@@ -258,13 +277,9 @@ def _prime(context: Context, phrase: Phrase) -> Term:
             if named or context.choices.take(Choice.PRIME_NAMES)
             else Transpose(term)
         )
-    if not term.is_scalar:
-        return Transpose(context.term(phrase.row) if isinstance(phrase, Listed) else term)
-    letters = {ref for ref in refs(phrase) if ref.symbol.letter not in "eπ"}
-    usual = [ref for ref in (Ref(Symbol("x")), Ref(Symbol("t"))) if ref in letters]
-    if len(letters) != 1 and not usual:
+    if term.is_scalar:
         raise NotUnderstoodError("the variable of the derivative is not stated")
-    return context.term(Slope(phrase, usual[0] if usual else letters.pop()))
+    return Transpose(context.term(phrase.row) if isinstance(phrase, Listed) else term)
 
 
 def _function_slope(context: Context, phrase: Phrase) -> Term:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from derivations.algebra.affine import Affine
 
 _MARKS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303", "dot": "\u0307", "ddot": "\u0308"}
+_ESTIMATORS = frozenset({"ml", "mle", "map", "ls", "ols", "wls", "gls", "ridge", "opt"})
 _FONTS = {"script": "SCRIPT", "blackboard": "DOUBLE-STRUCK"}
 
 
@@ -36,12 +37,15 @@ class Symbol(NamedTuple):
 
     @property
     def is_estimate(self) -> bool:
-        return bool({"hat", "*"} & set(self.accents))
+        return bool({"hat", "*"} & set(self.accents)) or self.label.lower() in _ESTIMATORS
 
     @property
     def parameter(self) -> Symbol:
         """What an estimate estimates."""
-        return self._replace(accents=tuple(a for a in self.accents if a not in ("hat", "*")))
+        if not self.is_estimate:
+            return self
+        accents = tuple(accent for accent in self.accents if accent not in ("hat", "*"))
+        return self._replace(accents=accents, label="" if self.label.lower() in _ESTIMATORS else self.label)
 
     @property
     def capital(self) -> Symbol:

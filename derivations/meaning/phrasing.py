@@ -55,6 +55,7 @@ from derivations.reading.syntax import (
 from derivations.results import Kind
 
 _TRANSPOSES = (Name("⊤"), Name("T", "roman"), Name("t", "roman"), Name("T", "bold"))
+_NAME_MARKS: dict[Node, str] = {Name("*"): "*", Name("+"): "⁺", Name("-"): "⁻", Name("†"): "†"}
 _SIGNS = frozenset("∑∏∫∞∂∇⊤′†%*+-?")
 _UNITS = re.compile(r"[kcm]m|[km]g|m[sLl]|k?Hz|kWh?|[KMG]B|dB|sec|min|mph|mol")
 _UPRIGHT_UNITS = re.compile(rf"{_UNITS.pattern}|[mgshLlJWNKV]|[a-z]{{3,}}s|[^\x00-\u2fff]+")
@@ -200,9 +201,11 @@ class _Phrasing(Rows):
                 ref, above = self.subscripts.attach_above(ref, above, index), None
             elif is_word(above):
                 ref, above = labelled(ref, above), None
-            elif above == Name("*"):
+            elif above in _NAME_MARKS:
                 ref, above = (
-                    replace(ref, symbol=ref.symbol._replace(accents=(*ref.symbol.accents, "*"))),
+                    replace(
+                        ref, symbol=ref.symbol._replace(accents=(*ref.symbol.accents, _NAME_MARKS[above]))
+                    ),
                     None,
                 )
         ref = ref if below is None else self.subscripts.attach(ref, below)

@@ -40,7 +40,7 @@ _POSES = _words(
 )
 _SETS_TO_ZERO = _words(
     r"to (?:zero|0)|vanish\w*|(?:is|equals?|are|be) zero|first[- ]order conditions?|stationary",
-    "(?:ゼロ|[0０]) ?(?:と(?:お|置|す|な)|にな)|为 ?[0零]|等于 ?[0零]",
+    "(?:ゼロ|[0０]) ?(?:と(?:お|置|す|な)|にな)|为 ?[0零]|等于 ?[0零]|一階の?条件|一阶条件",
 )
 _SUPPOSES = _words(
     r"if|when|whenever|suppose|supposing|assum\w+|provided|case|unless|iff|let"
@@ -101,7 +101,16 @@ _CONTRACTION = _words(
     r"Einstein(?:'s)? (?:notation|summation|convention)|summation convention",
     "縮約記法|总和约定|求和约定|アインシュタインの",
 )
+_SIZE_UNITS = re.compile(
+    r"\s*(?:(?P<dimensions>-?dimensional (?:\w+ )?vector|-vector|次元の?.{0,2}ベクトル|维.?向量)"
+    r"|(?P<order>次の?(?:正方|対称|正則)行列|阶.{0,3}[方矩]阵)|(?P<rows>rows\b|行(?!列))|(?P<columns>columns\b|列))"
+)
+_ALTERNATIVE = _words("or", "または|或")
+_RETRACTS = _words(
+    r"false|wrong|incorrect|mistake|not (?:true|hold|valid)", "誤り|間違|成り立たな|成り立ちません|错|不成立"
+)
 _COPULA = re.compile(r"\s*(?:is|are|be|has|have|denotes?|being|は|が|を|是|为)\s*", re.IGNORECASE)
+_PREDICATE_END = re.compile(r"[,;、，；]|\b(?:of|whose|that|which|with|times|if|when|so)\b")
 _NOT_OF_IT = re.compile(r"\b(?:of|by|with|to|in|for|on|from|than|times)\b|の$|的$")
 
 
@@ -185,12 +194,11 @@ def disowns(statement: Statement) -> bool:
 def description(statement: Statement) -> str:
     """The words that describe a symbol: "a symmetric matrix" before it, or "is a symmetric matrix" after."""
     before = _NOT_OF_IT.split(_CLAUSE_END.split(_open_sentence(statement))[-1])[-1]
-    if (copula := _COPULA.match(statement.after)) is None:
-        return " ".join(before.split()[-5:])[-40:]
-    after = re.split(r"[,;、，；]|\b(?:of|whose|that|which|with|times|if|when|so)\b", _follow_up(statement))[
-        0
-    ]
-    return f"{' '.join(before.split()[-5:])[-40:]} {copula[0]} {after[copula.end() :]}"
+    own = " ".join(before.split()[-5:])[-40:]
+    if not _COPULA.match(statement.after):
+        return own
+    predicate = _PREDICATE_END.split(_follow_up(statement))[0]
+    return " ".join([own, *predicate.split()])
 
 
 def after_size(statement: Statement) -> str:
@@ -224,12 +232,26 @@ def rank(text: str) -> int | None:
     return max(found)[1] if found else None
 
 
+def size_unit(after: str) -> str | None:
+    found = _SIZE_UNITS.match(after)
+    return found.lastgroup if found else None
+
+
 def joins_size(between: str, size_first: bool) -> bool:
     """Whether the words between a symbol and a size, such as " is an ", give the one the other."""
+    if len(between.split()) > 4 or len(between) > 40 or _SENTENCE_END.search(between):
+        return False
     if size_first:
-        return (
-            len(between.split()) <= 3
-            and not _CLAUSE_END.search(between)
-            and not _SENTENCE_END.search(between)
-        )
-    return bool(_COPULA.match(between)) and len(between.split()) <= 4 and not _NOT_OF_IT.search(between)
+        return rank(between) is not None and not (_CLAUSE_END.search(between) or _NOT_OF_IT.search(between))
+    joins = _COPULA.match(between) or re.match(r",?\s*(?:an?|both)\b", between)
+    return bool(joins) and not _NOT_OF_IT.search(between)
+
+
+def offers_alternative(statement: Statement) -> bool:
+    """`x = 0` or `x = 2`."""
+    return bool(_ALTERNATIVE.search(f"{statement.before[-12:]} {statement.after[:12]}"))
+
+
+def retracts(statement: Statement) -> bool:
+    """Whether the sentence goes on to say that the formula is false."""
+    return not statement.formula.display and bool(_RETRACTS.search(_follow_up(statement)))

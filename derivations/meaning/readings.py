@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, TypeVar
 
 from derivations.algebra.affine import Affine
-from derivations.algebra.claims import Claim, Equation, Fact
+from derivations.algebra.claims import Claim, Equation, Fact, Range
 from derivations.algebra.terms import ShapeError, Term
 from derivations.algebra.walking import free_families, free_integers, substitute_integers
 from derivations.meaning import facts
@@ -97,7 +97,10 @@ def variables_of(*phrases: Phrase) -> frozenset[Symbol]:
     slopes = [part for part in walk(*phrases) if isinstance(part, Slope)]
     named = [slope.variable or ungrouped(slope.body) for slope in slopes]
     own = [part for phrase in named for part in (phrase.arguments if isinstance(phrase, Call) else (phrase,))]
-    return frozenset(ref.symbol for ref in refs(*own))
+    explicit = {ref.symbol for slope in slopes if slope.variable for ref in refs(slope.variable)}
+    return frozenset(
+        ref.symbol for ref in refs(*own) if ref.symbol in explicit or ref.symbol.letter not in "eπ"
+    )
 
 
 def inferring(make: Callable[[Inferences], Builder], build: Callable[[Builder], _T], known: Inferences) -> _T:
@@ -110,11 +113,19 @@ def inferring(make: Callable[[Inferences], Builder], build: Callable[[Builder], 
             continue
         except ShapeError as error:
             if not known.sizes.equate(error.clashes):
-                message = str(error)
-                for name, value in size_names(builder).items():
-                    message = message.replace(name, str(value))
-                raise MisfitError(message, builder.side, builder.trail.shape_doubts) from None
+                raise MisfitError(
+                    _with_names(builder, error), builder.side, builder.trail.shape_doubts
+                ) from None
+        except NotUnderstoodError as error:
+            raise NotUnderstoodError(_with_names(builder, error), error.kind, error.help) from None
     raise NotUnderstoodError("its sizes cannot be worked out")
+
+
+def _with_names(context: Context, error: Exception) -> str:
+    message = str(error)
+    for name, value in size_names(context).items():
+        message = message.replace(name, str(value))
+    return message
 
 
 def size_names(context: Context) -> dict[str, Affine]:
@@ -196,8 +207,15 @@ def claim_of(context: Context, equation: Equation, posed: list[Equation]) -> Cla
     if any(name in context.known.integers and name not in context.trail.limits for name in integers - own):
         context.doubt(Weight.GRAVE, "it rests on an equation that is posed for every value of an index")
     bounds = facts.integer_facts(context, hypotheses, ranges(context, integers), integers)
-    names = size_names(context)
-    every: list[Fact] = [*equations[1:], *stated, *bounds]
+    same = {
+        fact.symbol: fact.lower for fact in bounds if isinstance(fact, Range) and fact.lower == fact.upper
+    }
+    names = size_names(context) | same
+    every: list[Fact] = [
+        *equations[1:],
+        *stated,
+        *(fact for fact in bounds if not (isinstance(fact, Range) and fact.symbol in same)),
+    ]
     return Claim(
         _substituted(equations[0], names), tuple(dict.fromkeys(_substituted(fact, names) for fact in every))
     )

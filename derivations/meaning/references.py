@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derivations.algebra.affine import ONE, Affine
-from derivations.algebra.terms import Count, Stack, Term, Transpose, Unknown, Variable, call
+from derivations.algebra.terms import Count, Stack, Term, Transpose, Unknown, Variable
 from derivations.algebra.walking import subterms
 from derivations.meaning.choices import Choice
 from derivations.meaning.context import Context, Weight
@@ -183,8 +183,7 @@ def body(context: Context, definition: Definition) -> Term:
     with context.expanding(definition):
         for form in forms:
             try:
-                term = context.term(context.scope.book.read(form, context.choices))
-                return call("sqrt", term) if definition.head.squared else term
+                return definition.head.solved(context.term(context.scope.book.read(form, context.choices)))
             except NotUnderstoodError as error:
                 failure = error
     if len(context.frame.expanding) or failure.kind is Kind.UNDEFINED:

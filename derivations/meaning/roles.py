@@ -81,6 +81,11 @@ def variable_of(slope: Slope) -> Ref | None:
     return replace(written[0], symbol=written[0].symbol.parameter) if written else None
 
 
+def is_primed_derivative(scope: Scope, statement: Statement, phrase: Phrase) -> bool:
+    is_prime = isinstance(phrase, Op) and phrase.name == "prime" and not prose.defines(statement)
+    return is_prime and scope.primed_variable(phrase.parts[0], statement.position) is not None
+
+
 def has_derivative(*phrases: Phrase | None) -> bool:
     return any(isinstance(part, Slope) for part in walk(*filter(None, phrases)))
 
@@ -209,6 +214,22 @@ def stated_condition(
         None
         if concluded or len(statement.signs) > 1 or scope.formula_of(Head(found[1]), statement.position)
         else found
+    )
+
+
+def is_unit_length(scope: Scope, statement: Statement, left: Phrase, right: Phrase) -> bool:
+    """`u^T u = 1` or `‖u‖ = 1`, of a vector with no formula."""
+    match left:
+        case Times((Op("transpose" | "prime", (other,)), Ref() as ref)) if other == ref:
+            pass
+        case Op("norm", (Ref() as ref,)) | Raised(Op("norm", (Ref() as ref,)), Figure("2")):
+            pass
+        case _:
+            return False
+    return (
+        right == Figure("1")
+        and not statement.is_implied
+        and not scope.formula_of(Head(ref), statement.position)
     )
 
 

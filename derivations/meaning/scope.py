@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from derivations.algebra.claims import Property
-from derivations.meaning.definitions import Definition, Depth, Head
-from derivations.meaning.phrases import Call, Phrase, Ref, Symbol, refs
+from derivations.meaning.definitions import Definition, Depth, Head, primed
+from derivations.meaning.phrases import Call, Op, Phrase, Ref, Symbol, refs
 from derivations.meaning.phrasing import Phrasebook
 from derivations.meaning.statements import Position, Side, Statement, Timeline
 from derivations.meaning.survey import Survey
@@ -130,6 +130,17 @@ class Scope:
         whole, piece = sorted((first, second), key=lambda ref: len(ref.indices))
         rank = self.survey.usage(position).rank
         return (rank(whole) or 0) == len(piece.indices) - len(whole.indices) + (rank(piece) or 0)
+
+    def primed_variable(self, phrase: Phrase, position: Position) -> Ref | None:
+        """The variable, if a prime on the phrase is a derivative: `(x^2)'`, or `y'` after `y = x^2`."""
+        if isinstance(phrase, Ref) and (self.defined(primed(phrase).symbol) or not phrase.symbol.is_plain):
+            return None
+        written = {ref.symbol for ref in refs(phrase)}
+        reached = set[Symbol]().union(*(self.reach(symbol, position) for symbol in written))
+        named = isinstance(phrase, Ref) or (isinstance(phrase, Op) and phrase.name == "prime")
+        letters = (reached if named else reached | written) - {Symbol("e"), Symbol("π")}
+        usual = [symbol for symbol in (Symbol("x"), Symbol("t")) if symbol in letters]
+        return Ref(usual[0]) if usual else Ref(letters.pop()) if len(letters) == 1 and not named else None
 
     def suppose(self, hypothesis: Hypothesis) -> None:
         for symbol in hypothesis.symbols:

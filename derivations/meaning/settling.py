@@ -127,7 +127,12 @@ def _settle_arrays(context: Context) -> None:
 
 def _unclaimed(context: Context) -> list[str]:
     """The scalar letters that are neither sizes nor indices."""
-    scalars = [str(ref) for ref in context.trail.symbols.values() if not ref.bold and not context.rank(ref)]
+    scalars = [
+        str(ref)
+        for ref in context.trail.symbols.values()
+        if not (ref.bold or context.rank(ref) or ref.symbol in context.expansion.variables)
+        and not context.survey.quantities.nearby(ref.symbol, context.position)
+    ]
     return scalars + sorted(context.known.integers - context.trail.limits - {"i", "j", "k", "l"})
 
 

@@ -22,8 +22,6 @@ from derivations.meaning.phrases import (
 from derivations.meaning.phrasing import Phrasebook
 from derivations.meaning.statements import Position, Side, Statement, Timeline
 from derivations.meaning.usage import Usage, natural_rank
-from derivations.meaning.vocabulary import factors_of
-from derivations.reading.syntax import Operator
 
 
 class Axis(NamedTuple):
@@ -49,7 +47,9 @@ class Rank(NamedTuple):
 class Survey:
     def __init__(self, statements: Sequence[Statement], book: Phrasebook) -> None:
         self._book = book
+        self._statements = statements
         self._stated = Timeline[View, Rank]()
+        self._firm = Timeline[View, Rank]()
         self._used = Timeline[View, Rank]()
         self.sizes = Timeline[Axis, Extent]()
         """Extents that the document states."""
@@ -65,13 +65,13 @@ class Survey:
         self.random = Timeline[Symbol, bool]()
         self.identities = Timeline[Symbol, bool]()
         """The letters that the prose calls an identity matrix."""
-        self.probabilities = Timeline[Symbol, bool]()
-        """The letters that are taken from 1, which the π of a circle hardly is."""
+        self.quantities = Timeline[Symbol, bool]()
+        """The letters taken from 1 or from a datum: no π of a circle, and no count."""
         self._sigmoids = Timeline[None, bool]()
         self._symbols = Timeline[Symbol, bool]()
         self._arrays = Timeline[None, bool]()
-        for statement, following in zip(statements, (*statements[1:], None), strict=False):
-            self._declare(statement, following)
+        for statement in statements:
+            self._declare(statement)
             if statement.opens_formula and prose.names_sigmoid(statement.before + statement.after):
                 self._sigmoids.add(None, statement.position, True)
         phrases = [
@@ -88,20 +88,14 @@ class Survey:
 
     def rank(self, ref: Ref, position: Position) -> Rank | None:
         """The best evidence for the number of axes of a symbol, or of what it estimates or averages."""
-        views = [ref.view, (ref.symbol._replace(accents=()), ref.bold, len(ref.indices))]
-        if ref.symbol.accents == ("bar",):
-            views[1] = views[1][0], ref.bold, len(ref.indices) + 1
-        for view in views:
-            stated = self._stated.nearest(view, position)
-            used = [entry for entry in self._used.around(view, position) if not ref.bold]
-            if stated and (
-                not used or stated[0].section == position.section or used[0][0].section != position.section
-            ):
-                return stated[1]
-            if used:
-                return next(
-                    (rank for there, rank in used if rank.firm and there.is_near(position)), used[0][1]
-                )
+        plain = ref.symbol.parameter._replace(accents=())
+        for view in (ref.view, (plain, ref.bold, len(ref.indices) + (ref.symbol.accents == ("bar",)))):
+            evidence = [self._stated.nearest(view, position)]
+            if not ref.bold:
+                evidence += [self._firm.nearest(view, position), self._used.nearest(view, position)]
+            found = [rank for _, rank in filter(None, evidence)]
+            if found:
+                return next((rank for rank in found if rank.position.is_near(position)), found[0])
         return None
 
     def usage(self, position: Position) -> Usage:
@@ -120,7 +114,9 @@ class Survey:
 
     def _note_uses(self, phrase: Phrase, position: Position) -> None:
         for use in list(self.usage(position).uses(phrase)):
-            self._used.add(use.ref.view, position, Rank(use.rank, use.firm, position))
+            (self._firm if use.firm else self._used).add(
+                use.ref.view, position, Rank(use.rank, use.firm, position)
+            )
             if use.rank:
                 self._arrays.add(None, position, True)
 
@@ -137,9 +133,7 @@ class Survey:
         return bool(self._arrays.nearby(None, position))
 
     def is_transposed_somewhere(self, ref: Ref, position: Position) -> bool:
-        return any(
-            rank.firm and not there.is_far(position) for there, rank in self._used.around(ref.view, position)
-        )
+        return self._firm.nearby(ref.view, position) is not None
 
     def _note_indices(self, phrase: Phrase, position: Position, bound: dict[str, Extent]) -> None:
         if isinstance(phrase, Running) and phrase.lower is not None and phrase.upper is not None:
@@ -156,8 +150,8 @@ class Survey:
         match phrase:
             case Ref(symbol):
                 self._symbols.add(symbol, position, True)
-            case Plus((Figure("1"), Minus(Ref(symbol)))):
-                self.probabilities.add(symbol, position, True)
+            case Plus((Figure("1") | Ref(indices=(_, *_)), Minus(Ref(symbol)))):
+                self.quantities.add(symbol, position, True)
         for part in phrase.parts:
             self._note_indices(part, position, bound)
 
@@ -167,7 +161,7 @@ class Survey:
         subscripts = len(ref.indices) + (natural_rank(ref) if ref.bold and len(ref.indices) == 1 else 0)
         kept.add(Axis.of(ref.symbol, subscripts, place), position, extent)
 
-    def _declare(self, statement: Statement, following: Statement | None) -> None:
+    def _declare(self, statement: Statement) -> None:
         position, book = statement.position, self._book
         subjects = list(declarations.listed(book, statement.sides[0]))
         names = [phrase for phrase, _ in subjects if isinstance(phrase, Ref)]
@@ -186,7 +180,7 @@ class Survey:
                 self._declare_by_listing(names, side, position)
         self._declare_range(statement)
         if not statement.formula.display and len(statement.formula.chains) == 1:
-            self._declare_by_prose(statement, following, names)
+            self._declare_by_prose(statement, names)
 
     def _declare_by_listing(self, names: list[Ref], side: Side, position: Position) -> None:
         phrase = self._book.usual(side)
@@ -211,8 +205,8 @@ class Survey:
                         str(phrase.symbol), statement.position, Extent(lower.plus(first), upper.minus(second))
                     )
 
-    def _declare_by_prose(self, statement: Statement, following: Statement | None, names: list[Ref]) -> None:
-        position = statement.position
+    def _declare_by_prose(self, statement: Statement, names: list[Ref]) -> None:
+        position, following = statement.position, self._next(statement)
         description = prose.description(statement)
         axes = prose.rank(description)
         if names and prose.names_identity(description):
@@ -223,12 +217,14 @@ class Survey:
             return
         # "$X$ is an $n \times p$ matrix", and "an $n \times p$ matrix $X$".
         for named, sized in ((statement, following), (following, statement)):
-            if Operator("×") not in factors_of(sized.sides[0].node) or prose.rank(sized.after[:40]) is None:
-                continue
-            if prose.joins_size(statement.after, size_first=sized is statement):
+            layout = None if sized.signs else declarations.in_words(self._book, sized, self._next(sized))
+            if layout and prose.joins_size(statement.after, size_first=sized is statement):
                 subjects = [phrase for phrase, _ in declarations.listed(self._book, named.sides[0])]
-                if layout := declarations.sizes(self._book, sized.sides[0], sized.sides[0].node):
-                    self._lay_out([ref for ref in subjects if isinstance(ref, Ref)], layout, named.position)
+                self._lay_out([ref for ref in subjects if isinstance(ref, Ref)], layout, named.position)
+
+    def _next(self, statement: Statement) -> Statement | None:
+        number = statement.position.number + 1
+        return self._statements[number] if number < len(self._statements) else None
 
     def _state(self, names: list[Ref], axes: int, position: Position, is_row: bool = False) -> None:
         if axes:

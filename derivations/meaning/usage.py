@@ -27,6 +27,7 @@ from derivations.meaning.phrases import (
 
 MINUS_ONE = Minus(Figure("1"))
 _ON_ARRAYS = ("transpose", "trace", "det", "diag", "norm", "norm1", "frobenius", "inner", "softmax")
+_VECTOR_LETTERS = frozenset("xzuvwθβ")
 _NUMBERS = frozenset({Symbol("e"), Symbol("π")})
 
 
@@ -62,6 +63,8 @@ class Usage:
                     yield from (use for use in self.as_array(base, firm=False) if use.rank == 2)
                 case Times(factors):
                     yield from self._in_product(factors)
+                case Op("dot", (left, right)):
+                    yield from self._in_dot_product(_edge(left, -1), _edge(right, 0))
                 case Over(_, number) | Raised(_, number) | Op("sqrt", (number,)):
                     yield from _as_number(number)
 
@@ -105,6 +108,13 @@ class Usage:
                 # Read as numbers they would commute, and `AB = BA` would be proved.
                 yield from self.as_array(Times((left, right)), firm=False)
 
+    def _in_dot_product(self, *pair: Phrase) -> Iterator[Use]:
+        """`w · x_i` is an inner product, while `η · w` scales."""
+        for known, other in (pair, pair[::-1]):
+            is_vector = self.is_array(known) and not self._awaits_factor(known)
+            if is_vector and isinstance(other, Ref) and other.symbol.letter in _VECTOR_LETTERS:
+                yield from self.as_array(other, firm=False)
+
     def _may_be_matrix(self, phrase: Phrase) -> bool:
         return _is_capital(phrase) and all(self._is_open(ref) and not ref.indices for ref in refs(phrase))
 
@@ -145,6 +155,10 @@ class Usage:
     def _awaits_factor(self, phrase: Phrase) -> bool:
         """A row or a matrix is followed by an array; a column may be followed by a number."""
         return self._is_matrix(phrase) or (_is_transposed(phrase) and self.is_array(phrase))
+
+
+def _edge(phrase: Phrase, end: int) -> Phrase:
+    return phrase.factors[end] if isinstance(phrase, Times) else phrase
 
 
 def _is_transposed(phrase: Phrase) -> bool:

@@ -21,7 +21,7 @@ OPERATIONS = {spelling: name for name, function in FUNCTIONS.items() for spellin
 """The operation for each upright word, in lower case."""
 STATISTICS = frozenset({"e", "var", "cov", "corr", "pr", "p", "bias", "kl", "h"})
 """Functions that may take square brackets."""
-_ACRONYMS = "SSE SSR SST RSS TSS ESS MSE RMSE MAE NLL Var Cov Tr Loss loss Cost cost"
+_ACRONYMS = "SSE SSR SST RSS TSS ESS MSE RMSE MAE NLL SE SD AIC BIC VIF ELBO Var Cov Tr Loss loss Cost cost"
 _TYPED_WORDS = frozenset(_ACRONYMS.split()) | OPERATIONS.keys() - {"abs", "tr", "ln", "sec", "cot"}
 SAME_LETTER = str.maketrans("ϵϕϑϱ", "εφθρ")
 RAISED = -1
