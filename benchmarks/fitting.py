@@ -7,6 +7,7 @@ import argparse
 import contextlib
 import io
 import math
+import os
 import re
 import time
 import tracemalloc
@@ -30,6 +31,9 @@ TOLERANCES = (1e-4, 1e-6, 1e-8, 1e-10, 1e-12)
 HEAT_VALUES, FINALISTS = 1_000_000, 4
 MEANS: dict[str, Any] = {"logistic": scipy.special.expit, "poisson": np.exp}
 FLOORS = {(50, 4): (1, 2), (10_000, 20): (1.2, 2), (1_000_000, 20): (2, 3), (100_000, 200): (1.4, 1)}
+
+# With one thread, CPU time is the same as wall time, except that other programs hardly disturb it.
+clock = time.process_time if os.environ.get("OMP_NUM_THREADS") == "1" else time.perf_counter
 
 
 class Cell(NamedTuple):
@@ -120,9 +124,9 @@ def best_time(call: Callable[[], Any], seconds: float) -> float:
     """The fastest call in about this many seconds, and of at least two."""
     times: list[float] = []
     while sum(times) < seconds or len(times) < 2:
-        start = time.perf_counter()
+        start = clock()
         call()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 
@@ -132,12 +136,12 @@ def attempt(
     """The peer's first run with enough digits, else its last. None if it refuses the input."""
     timing = None
     for tolerance in TOLERANCES[TOLERANCES.index(loosest) :]:
-        start = time.perf_counter()
+        start = clock()
         try:
             found = peer(X, y, tolerance)
         except (ValueError, TypeError, RuntimeError):
             break
-        before, timing = timing, Timing(time.perf_counter() - start, digits(found), name, tolerance)
+        before, timing = timing, Timing(clock() - start, digits(found), name, tolerance)
         if (
             timing.digits >= ENOUGH_DIGITS
             or timing.seconds > patience

@@ -133,7 +133,8 @@ def gram(Z: Array, weights: Any, bordered: bool) -> Array:
     if bordered:
         whole = np.empty((len(inner) + 1, len(inner) + 1))
         whole[1:, 1:] = inner
-        whole[0] = whole[:, 0] = project(Z, ones(len(Z)) if is_scalar else weights, True)
+        whole[0, 1:] = whole[1:, 0] = project(Z, ones(len(Z)) if is_scalar else weights, False)
+        whole[0, 0] = len(Z) if is_scalar else weights.dot(ones(len(Z)))
     return weights * whole if is_scalar else whole
 
 

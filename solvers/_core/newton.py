@@ -36,6 +36,8 @@ class Guide(NamedTuple):
     first_hessian: Array
     # The largest size of each column.
     reach: Array
+    # The factor by which each step should shrink the next one's decrease.
+    rate: float
 
 
 class Reached(NamedTuple):
@@ -90,7 +92,7 @@ def _warm_start(problem: Problem, basis: Basis, sample: MemoryRows) -> tuple[Arr
     if reached is None:
         return zero, None
     reach = sample.reduce(lambda block: abs(basis.packed(block[0])).max(axis=0, initial=0), merge=np.maximum)
-    return reached.theta, Guide(reached.inverse, reached.first_hessian, reach)
+    return reached.theta, Guide(reached.inverse, reached.first_hessian, reach, problem.size / sample.count)
 
 
 def iterate(
@@ -134,8 +136,10 @@ def iterate(
             if _is_negligible(step * reach, theta * reach, intercept, strictness):
                 return Reached(theta, point.value - decrease / 2, passes, inverse, first_hessian)
         may_be_last = decrease * shrink * (rows / tolerance if guide is None else strictness) <= 30 * scale
-        stale = point.hessian is None and previous > 0
-        refresh = guide is None or (stale and _is_slow(rate, scale / (decrease * strictness), len(step)))
+        refresh = guide is None or (
+            point.hessian is None
+            and _is_slow(rate if previous else None, guide, scale / (decrease * strictness + 1e-300))
+        )
         trial, passes, previous = evaluate(theta, may_be_last, refresh), passes + 1, decrease
         # A slope that has turned round and is as steep as before shows an overshoot.
         while (
@@ -159,9 +163,11 @@ def _is_negligible(step: Array, theta: Array, intercept: bool, strictness: float
     return bool(step.dot(step) * strictness <= theta.dot(theta))
 
 
-def _is_slow(rate: float, reduction: float, size: int) -> bool:
+def _is_slow(rate: float | None, guide: Guide, reduction: float) -> bool:
     """Whether reaching `reduction` at this rate takes longer than a new Hessian and three more passes."""
-    return bool(rate ** (4 + size / 16) > reduction)
+    if rate is None:  # A Hessian after the first step lasts only if the sample has brought us close.
+        rate = guide.rate if guide.rate < 2e-3 else 0.0
+    return bool(rate ** (4 + len(guide.reach) / 16) > reduction)
 
 
 def _updated(inverse: Array, step: Array, change: Array) -> Array:

@@ -166,7 +166,9 @@ class MemoryRows:
             return nullcontext()
         # Memory bandwidth limits narrow data, and each thread holds a few blocks.
         most = max(4, self.width // 8)
-        return threads.borrowed(most if self.count * (self.width + 4) > _THREADED_VALUES else 1)
+        # With one or two columns, NumPy's calls are so short that threads only queue for the GIL.
+        pays = self.width > 2 and self.count * (self.width + 4) > _THREADED_VALUES
+        return threads.borrowed(most if pays else 1)
 
     def require_finite(self) -> None:
         for first in range(0, self.count, self.block_rows):
