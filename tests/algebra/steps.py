@@ -538,6 +538,7 @@ FALSE = {
         (sqrt(3 - 2 * sqrt(t.as_term(2))), 1 - sqrt(t.as_term(2))),
         (product(absolute(x_i)), product(x_i)),
         (sign((n - 1) ** n), one),
+        (product(t.Delta(i, k)) ** n, one),
     ],
     "ranges": [
         (over("i", 1, N.plus(-1), x_i), over("i", 2, N, x_i)),
@@ -588,6 +589,7 @@ FALSE = {
         (D(product(x_i), at("x", 1)), 0, equal(product(x_i), 0)),
         (D(det(A), A), 0, equal(det(A), 0)),
         (p, one, equal(p**n * (p - 1), 0)),
+        (a + (n - 1) ** n, (n - 1) ** n, equal((n - 1) * a, 0)),
         (p, one, equal(p**a * (p - 1), 0)),
         (p ** (n - 1), 0, equal(p, 0)),
         (a ** (n - 1), b, equal(a**n, a * b)),

@@ -74,6 +74,11 @@ def scalar(random, depth, names=()):
         lambda: inner() ** t.as_term(random.choice([2, -1, Fraction(1, 2), Fraction(-3, 2)])),
         lambda: t.call(random.choice(["exp", "log", "sqrt", "abs", "sin", "cos", "sigmoid"]), inner()),
         lambda: t.call("max", inner(), inner()),
+        lambda: inner() ** random.choice([b, t.Count(index(random, names))]),
+        lambda: t.call("sign", inner()),
+        lambda: t.Entry(
+            t.Block(((inner(),), (array(random, depth - 1, N, ONE, names),))), index(random, names)
+        ),
         lambda: ranged(t.Product),
         lambda: t.Derivative(inner(), random.choice([a, entry()])),
         lambda: t.Let(a, inner(), inner()),
@@ -120,7 +125,11 @@ def read_back(poly):
 
 def atom_of(atom):
     arguments = [read_back(argument) for argument in atom.arguments]
-    simple = {exponentials.Exp: "exp", exponentials.Abs: "abs", exponentials.Sign: "sign"}
+    simple = {
+        exponentials.Exp: "exp",
+        exponentials.Abs: "abs",
+        exponentials.Sign: "sign",
+    }
     match atom:
         case variables.Element():
             return t.Variable(atom.label, atom.indices)
@@ -134,6 +143,8 @@ def atom_of(atom):
             return t.call("max", t.call("sign", t.Count(atom.condition.plus(1))), t.zero())
         case quotients.Bracket():
             return arguments[0]
+        case exponentials.Raised():
+            return arguments[0] ** arguments[1]
         case exponentials.Log():
             return t.call("log", t.call("abs", *arguments))
         case exponentials.Alternating():

@@ -91,8 +91,13 @@ def _prepare(problem: Problem, thorough: bool) -> list[_Zero]:
     for need, fact in problem.stated:
         if need.property in (Property.NATURAL, Property.BINARY):
             premises.mark(need._replace(property=Property.NATURAL), fact)
-    bases, divisors = _doubtful(problem, thorough)
-    space.zero_bases = thorough and _may_pin(problem, bases)
+    doubtful = _doubtful(problem, thorough)
+    space.zero_bases = (
+        thorough and any(need.ground is Ground.ASSUMED for need in doubtful) and _may_pin(problem)
+    )
+    divisors = frozenset(
+        f for need in doubtful if need.ground is Ground.GENERIC for f in free_families(need.subject)
+    )
     space.learn = lambda: premises.learn_signs(problem.premises(*_grounds(), posed=thorough))
     return list(_zeros(problem, divisors)) if thorough else []
 
@@ -101,11 +106,11 @@ def _grounds() -> list[Ground]:
     return [ground for ground in TAKEN if ground is not Ground.ASSUMED or not current().zero_bases]
 
 
-def _doubtful(problem: Problem, thorough: bool) -> tuple[Families, Families]:
-    """The families in the bases of powers, and in divisors, that are taken not to be zero without a reason.
+def _doubtful(problem: Problem, thorough: bool) -> list[Need]:
+    """The bases and divisors that the rules take not to be zero, though nothing says so.
 
     What holds wherever such a term is not zero holds where it is too, by continuity,
-    unless an equation pins its families down or a sign function jumps there.
+    unless an equation pins it down or a sign function jumps there.
     """
     space, terms = current(), [problem.difference, *(problem.equations.values() if thorough else ())]
     taken = [need for term in terms for need in problem.needs(term, Ground.ASSUMED, Ground.GENERIC)]
@@ -117,17 +122,12 @@ def _doubtful(problem: Problem, thorough: bool) -> tuple[Families, Families]:
     space.memo.clear()
     if taken and jumps:
         raise NoNormalFormError("a sign may jump where a base is zero")
-    bases, divisors = (
-        frozenset(family for need in taken if need.ground is ground for family in free_families(need.subject))
-        for ground in (Ground.ASSUMED, Ground.GENERIC)
-    )
-    return bases, divisors
+    return taken
 
 
-def _may_pin(problem: Problem, families: Families) -> bool:
+def _may_pin(problem: Problem) -> bool:
     conditions = (need for need, _ in problem.stated if need.property not in _SYMMETRIC)
-    zeros = [*problem.equations.values(), *filter(None, map(premises.as_zero, conditions))]
-    return any(families & free_families(zero) for zero in zeros)
+    return bool(problem.equations) or any(map(premises.as_zero, conditions))
 
 
 def _zeros(problem: Problem, doubtful: Families) -> Iterator[_Zero]:

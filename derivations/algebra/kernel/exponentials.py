@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from derivations.algebra.affine import Affine
-from derivations.algebra.kernel.indicators import indicators, piecewise
+from derivations.algebra.kernel.indicators import Indicator, indicators, piecewise
 from derivations.algebra.kernel.integers import bound_index, holds, limits
 from derivations.algebra.kernel.polynomials import (
     NON_NEGATIVE,
@@ -23,6 +23,7 @@ from derivations.algebra.kernel.polynomials import (
     Rational,
     Signs,
     added,
+    atoms_within,
     constant,
     exact,
     multiplied,
@@ -229,7 +230,9 @@ def _sign_of(factor: Poly) -> Poly:
 @piecewise
 def power(base: Poly, exponent: Poly, /) -> Poly:
     """To a symbolic exponent. Unless the workspace says otherwise, the base is not zero."""
-    if current().zero_bases and signs(base) != POSITIVE:
+    # What holds for a base that is not zero carries over to zero only if the base does not jump there.
+    jumps = any(isinstance(atom, Indicator | Sign) for atom in atoms_within(base))
+    if jumps or (current().zero_bases and signs(base) != POSITIVE):
         return _power_of_any(base, exponent)
     if not numerator(base):
         raise NoNormalFormError("a power of 0")
