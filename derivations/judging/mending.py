@@ -15,7 +15,7 @@ from derivations.reading.syntax import Node
 from derivations.results import Fix, Kind, Verdict
 
 _WORK = 60_000
-"""How many phrases the search for one fix may build."""
+"""What the search for one fix may spend, in the units of `Scope.work`."""
 _WORK_IN_DOUBT = 15_000
 """A near miss is one of the likeliest edits."""
 
@@ -30,14 +30,13 @@ def likely_fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool
     if strict and not question.premises and kept & (sides[1] - sides[0]):
         return None
     taken = reading.taken if reading else frozenset()
-    # Where a solved form holds, many an edit would pass by accident.
-    depth = (
-        Depth.VALUE
-        if reading and reading.depth == Depth.VALUE
-        else Depth.SOLVED
-        if question.premises
-        else Depth.PLAIN
-    )
+    depth = Depth.SOLVED if question.premises else Depth.PLAIN
+    # Where the solved form of a symbol on both sides holds, many an edit would pass by accident.
+    if reading and not any(
+        each.depth == Depth.SOLVED and each.head.ref.symbol in sides[0] & sides[1]
+        for each in reading.trail.definitions
+    ):
+        depth = max(depth, reading.depth)
     limit = scope.work + (_WORK_IN_DOUBT if strict else _WORK)
     if reading is not None:
         question = replace(question, known=reading.known)

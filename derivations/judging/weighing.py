@@ -22,6 +22,9 @@ from derivations.results import Kind, Step, Verdict
 
 _MAX_READINGS = 24
 _MAX_DEPARTURES = 2
+# In units of one phrase built.
+_SAMPLING_WORK = 30
+_JUDGING_WORK = 3_000
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,9 @@ class Scales:
             yield reading
 
     def _judge(self, reading: Reading, approximate: bool) -> Step:
+        self.scope.work += _SAMPLING_WORK * len(reading.claim.facts)
         if survives(reading.claim):
+            self.scope.work += _JUDGING_WORK
             return judge(reading.claim)
         step = self.figures.judge(reading, approximate)
         return _FAILS if step is None else step

@@ -224,9 +224,7 @@ class Context(ABC):
             return self.expands_plain(symbol)
         if definition.depth == Depth.VALUE:
             # A value from one example says nothing of a step that keeps the symbol.
-            if (
-                symbol in expansion.shared or not definition.position.is_near(self.position)
-            ):
+            if symbol in expansion.shared or not definition.position.is_near(self.position):
                 return False
         elif definition.is_model and expansion.has_derivative:
             return False

@@ -67,7 +67,7 @@ _PROPERTIES = (
     (
         _words(
             r"(?<!skew-)(?<!anti-)symmetric"
-            r"|(?:covariance|precision|gram|kernel|correlation) matri\w+|semi-?definite",
+            r"|(?:covariance|precision|gram|kernel|correlation) matri\w+|covariance$|semi-?definite",
             "(?<![歪反])対称|(?<!反)对称|共分散行列|协方差矩阵|半正定",
         ),
         Property.SYMMETRIC,
@@ -109,7 +109,7 @@ _ALTERNATIVE = _words("or", "または|或")
 _RETRACTS = _words(
     r"false|wrong|incorrect|mistake|not (?:true|hold|valid)", "誤り|間違|成り立たな|成り立ちません|错|不成立"
 )
-_COPULA = re.compile(r"\s*(?:is|are|be|has|have|denotes?|being|は|が|を|是|为)\s*", re.IGNORECASE)
+_COPULA = re.compile(r"\s*(?:is|are|be|has|have|denotes?|being|は|が|を|都?是|均?为)\s*", re.IGNORECASE)
 _PREDICATE_END = re.compile(r"[,;、，；]|\b(?:of|whose|that|which|with|times|if|when|so)\b")
 _NOT_OF_IT = re.compile(r"\b(?:of|by|with|to|in|for|on|from|than|times)\b|の$|的$")
 
@@ -194,11 +194,13 @@ def disowns(statement: Statement) -> bool:
 def description(statement: Statement) -> str:
     """The words that describe a symbol: "a symmetric matrix" before it, or "is a symmetric matrix" after."""
     before = _NOT_OF_IT.split(_CLAUSE_END.split(_open_sentence(statement))[-1])[-1]
-    own = " ".join(before.split()[-5:])[-40:]
+    return f"{' '.join(before.split()[-5:])[-40:]} {predicate(statement)}".strip()
+
+
+def predicate(statement: Statement) -> str:
     if not _COPULA.match(statement.after):
-        return own
-    predicate = _PREDICATE_END.split(_follow_up(statement))[0]
-    return " ".join([own, *predicate.split()])
+        return ""
+    return " ".join(_PREDICATE_END.split(_follow_up(statement))[0].split())
 
 
 def after_size(statement: Statement) -> str:
@@ -230,6 +232,11 @@ def rank(text: str) -> int | None:
     """The number of axes that the last noun of shape in the text gives."""
     found = [(match.start(), axes) for pattern, axes in _RANKS for match in pattern.finditer(text)]
     return max(found)[1] if found else None
+
+
+def goes_on_listing(statement: Statement) -> bool:
+    """Whether the next symbol shares the sentence's verb: "$A$ and $B$ are symmetric"."""
+    return bool(re.fullmatch(r"\s*(?:,|,? ?and(?: the(?: \w+){1,2})?|と|、|和|与)\s*", statement.after))
 
 
 def size_unit(after: str) -> str | None:

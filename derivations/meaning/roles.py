@@ -350,6 +350,12 @@ def described(scope: Scope, statement: Statement, following: Statement | None) -
     words = prose.description(statement)
     if following and not following.signs and prose.joins_size(statement.after, size_first=False):
         words += prose.after_size(following)
+    elif following and not (statement.signs or following.signs) and prose.goes_on_listing(statement):
+        words += (
+            f" {prose.predicate(following)}"
+            if prose.predicate(following).startswith(("are", "be", "は", "都"))
+            else ""
+        )
     until = statement.position.number + _CASE if prose.is_passing(statement) else None
     for subject in _subjects(scope, statement.sides[0]):
         if isinstance(subject, Ref):

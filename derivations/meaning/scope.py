@@ -41,7 +41,7 @@ class Scope:
         self.book = Phrasebook(Vocabulary(statements))
         self.survey = Survey(statements, self.book)
         self.work = 0
-        """How many phrases have been built so far."""
+        """The work done so far, in units of one phrase built."""
         self._definitions: defaultdict[Symbol, list[Definition]] = defaultdict(list)
         self._upcoming = Timeline[Symbol, Definition]()
         self._hypotheses: defaultdict[Symbol, list[Hypothesis]] = defaultdict(list)

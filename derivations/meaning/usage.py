@@ -88,22 +88,22 @@ class Usage:
                     yield from self.as_array(factors[-1], firm)
 
     def _in_product(self, factors: tuple[Phrase, ...]) -> Iterator[Use]:
+        is_marked = any(map(marks_arrays, factors))
         for left, right in pairwise(factors):
-            if (
-                isinstance(left, Op)
-                and left.name == "prime"
-                and (_is_capital(left) or left.arguments == (right,))
-            ):
+            is_primed = isinstance(left, Op) and left.name == "prime"
+            if is_primed and (_is_capital(left) or left.parts == (right,)):
                 yield from self.as_array(left, firm=False)
             if self._awaits_factor(left):
-                if isinstance(right, Ref) and right.indices and self.has_bold(right):
-                    continue  # An author who sets vectors in bold means an entry by `w_j`.
-                if isinstance(right, Ref | Group) or _is_capital(right):
-                    yield from self.as_array(
-                        right, firm=not isinstance(right, Group) and _is_transposed(left)
-                    )
+                # An author who sets vectors in bold means an entry by `w_j`.
+                is_entry = isinstance(right, Ref) and right.indices and self.has_bold(right)
+                if not is_entry and (isinstance(right, Ref | Group) or _is_capital(right)):
+                    firm = _is_transposed(left) or (is_marked and _is_capital(right))
+                    yield from self.as_array(right, firm=firm and not isinstance(right, Group))
             elif _is_capital(left) and self.is_array(right):
-                yield from self.as_array(left, firm=False)
+                yield from self.as_array(
+                    left,
+                    firm=is_marked and self._is_matrix(right) and not any(ref.bold for ref in refs(right)),
+                )
             elif self._may_be_matrix(left) and self._may_be_matrix(right):
                 # Read as numbers they would commute, and `AB = BA` would be proved.
                 yield from self.as_array(Times((left, right)), firm=False)
