@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import permutations
 from typing import NamedTuple
 
@@ -59,6 +60,7 @@ class Abbreviations:
         self.definitions: list[Definition] = []
         self._patterns: list[Definition] = []
         self._for_arrays: set[str] = set()
+        self._named = cache(self._find_name)
         for name, value in loss.definitions:
             self._define(name, value)
         for part in subterms(loss.term, *shown):
@@ -103,6 +105,7 @@ class Abbreviations:
 
     def _define(self, name: t.Variable, value: Term) -> None:
         self.definitions.append(Definition(name, value))
+        self._named.cache_clear()
         scalar, axes = typical_entry(value, self.layout)
         finest = entry(name, *(Affine.of(axis.letter) for axis in axes))
         assert isinstance(finest, t.Variable)
@@ -110,7 +113,7 @@ class Abbreviations:
             Definition(finest, form) for form in dict.fromkeys([scalar, rewritten(scalar, as_sigmoid)])
         ]
 
-    def _named(self, term: Term, but: t.Variable | None = None) -> Term | None:
+    def _find_name(self, term: Term, but: t.Variable | None = None) -> Term | None:
         """The name, or the array of names, that equals the term."""
         if not children(term) or isinstance(term, t.Derivative) or not self._patterns:
             return None

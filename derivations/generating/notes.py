@@ -17,6 +17,7 @@ from derivations.generating.glossary import Glossary, display, listed
 from derivations.generating.matrices import is_listed
 from derivations.generating.preparing import FROM_ONE
 from derivations.generating.rules import MATRIX_FORM
+from derivations.generating.solving import REARRANGING
 from derivations.generating.working import Working
 
 _CONVEX = "convex, and a stationary point is a global minimum"
@@ -122,17 +123,30 @@ class _Note:
         if self.working.closed_form is None:
             yield "No closed form was found, so finding where the gradient vanishes takes a numerical method."
             return
-        lines = self.working.closed_form.chain
-        equations = [line.equation for line in lines]
-        sides = [(self.shortened(equation.left), self.shortened(equation.right)) for equation in equations]
-        rows = [f"{self.tex(left)} &= {self.tex(right)}" for left, right in sides]
-        yield from self.glossary.introductions([side for pair in sides for side in pair])
+        roots, lines = self.working.closed_form
+        sides = {
+            (line.rule, line.equation): (
+                self.shortened(line.equation.left),
+                self.shortened(line.equation.right),
+            )
+            for line in lines
+        }
+        yield from self.glossary.introductions([side for pair in sides.values() for side in pair])
+        firsts = (root.eliminated or root for root in roots if not isinstance(root.value, t.Entry))
+        alone = {root.parameter: root.system for root in firsts}
+        posed = []
+        for unknown in self.working.posed:
+            slope = self.fold(t.Derivative(self.loss.term, unknown))
+            posed.append(f"{self.tex(slope)} &= {self.tex(t.zero(slope.shape))}")
+            if unknown in alone and (pair := sides.pop((REARRANGING, alone[unknown]), None)):
+                posed[-1] += r" \implies " + " = ".join(map(self.tex, pair))
         yield "Set the gradient to zero:"
-        names = (self.fold(t.Derivative(self.loss.term, parameter)) for parameter in self.working.posed)
-        yield display([f"{self.tex(name)} &= {self.tex(t.zero(name.shape))}" for name in names])
+        yield display(posed)
         yield "Solving gives"
-        yield display([_with_rule(row, line.rule) for row, line in zip(rows, lines, strict=True)])
-        if needs := list(dict.fromkeys(self._needs(right for _, right in sides))):
+        yield display(
+            [_with_rule(" &= ".join(map(self.tex, pair)), rule) for (rule, _), pair in sides.items()]
+        )
+        if needs := list(dict.fromkeys(self._needs(right for _, right in sides.values()))):
             yield f"provided that {listed(needs)}."
 
     def _needs(self, values: Iterable[Term]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -21,6 +22,7 @@ from derivations.generating.building import (
     is_zero,
     multiply,
     negative,
+    power,
     rewritten,
     size,
     total,
@@ -34,14 +36,17 @@ from derivations.generating.rules import directly
 from derivations.generating.tidying import Letters, tidied
 from derivations.results import Verdict
 
+REARRANGING = "rearranging"
+
 
 class Root(NamedTuple):
     parameter: t.Variable
     value: Term
-    system: Equation | None = None
-    """The linear equations that the value solves."""
+    system: Equation
+    """The equations that the value solves."""
     eliminated: Root | None = None
     """The solved parameter that was put into the loss first."""
+    is_linear: bool = True
 
 
 class ClosedForm(NamedTuple):
@@ -56,12 +61,15 @@ def closed_form(loss: Term, posed: Mapping[t.Variable, Equation], layout: Layout
         return None
     roots = _roots(loss, unknowns, layout) or []
     lines: dict[Equation, Line] = {}
-    for root in roots:
-        for rule, equation, source in _steps(root):
-            facts = [source] if source and source in lines else [*posed.values(), *lines]
-            line = lines.get(equation) or judged(rule, equation, layout, *facts)
-            if line.verdict == Verdict.PROVED:
-                lines[equation] = line
+    # What follows from the gradient alone comes first, before any parameter has a value.
+    steps = sorted(
+        (step for root in roots for step in _steps(root)), key=lambda step: step.rule != REARRANGING
+    )
+    for rule, equation, source in steps:
+        facts = [source] if source and source in lines else [*posed.values(), *lines]
+        line = lines.get(equation) or judged(rule, equation, layout, *facts)
+        if line.verdict == Verdict.PROVED:
+            lines[equation] = line
     is_solved = roots and all(_steps(root)[-1].equation in lines for root in roots)
     return ClosedForm(roots, tuple(lines.values())) if is_solved else None
 
@@ -85,9 +93,9 @@ def _roots(loss: Term, parameters: Sequence[t.Variable], layout: Layout) -> list
     # With the best intercept in the loss, the slope meets only centred sums, which keep their digits.
     for root in sorted(
         (root for root in alone.values() if root and root.parameter.is_scalar),
-        key=lambda r: size(r.system.left if r.system else r.value),
+        key=lambda r: size(r.system.left),
     ):
-        if found is None and root.system:
+        if found is None and root.is_linear:
             profile = substituted(loss, root.parameter, root.value)
             others = [_root(profile, other, layout) for other in parameters if other != root.parameter]
             found = _decoupled([other and other._replace(eliminated=root) for other in others], parameters)
@@ -106,10 +114,8 @@ class _Step(NamedTuple):
 
 def _steps(root: Root) -> list[_Step]:
     found = _steps(root.eliminated) if root.eliminated else []
-    if root.system and root.system.left != root.parameter:
-        found.append(
-            _Step("substituting this" if root.eliminated else "known terms to the right", root.system)
-        )
+    if root.system.left != root.parameter:
+        found.append(_Step("substituting this" if root.eliminated else REARRANGING, root.system))
     match root:
         case Root(_, t.Entry(column), Equation(t.Multiply((t.Block(), unknowns)))):
             solved = Equation(unknowns, column)
@@ -256,8 +262,14 @@ def _scalar_root(gradient: Term, parameter: t.Variable, layout: Layout) -> Root 
     ):
         return None
     value = tidied(letters.read(sp.factor(-polynomial.TC() / polynomial.LC())), layout)
+    found, unknown_power = factored(value), power(parameter, polynomial.degree())
+    sides = multiply(*found.below, unknown_power), found._replace(below=()).term
+    cleared = Equation(*(authors_form(side, (), layout) for side in sides))
     return Root(
-        parameter, authors_form(value if polynomial.degree() == 1 else t.call("sqrt", value), (), layout)
+        parameter,
+        authors_form(power(value, Fraction(1, polynomial.degree())), (), layout),
+        cleared,
+        is_linear=False,
     )
 
 

@@ -31,6 +31,8 @@ from derivations.generating.tidying import tidied
 
 # Past this many first derivatives, or this length of one, the steps to a second would only bury it.
 _MOST_WORKED_IN_FULL, _LONGEST_WORKED_IN_FULL = 2, 60
+# The blocks grow as the square of this, and tidying them would take longer than proving them.
+_MOST_TIDIED = 6
 
 
 class Working:
@@ -113,7 +115,8 @@ class Working:
             gradient = authors_form(entry(gradient, *one.row.indices), (), layout)
         if len(self.targets) > _MOST_WORKED_IN_FULL or size(gradient) > _LONGEST_WORKED_IN_FULL:
             scalar, axes = rules.directly(gradient, other.column, layout)
-            yield "differentiating again", authors_form(tidied(scalar, layout), axes, layout)
+            scalar = scalar if len(self.targets) > _MOST_TIDIED else tidied(scalar, layout)
+            yield "differentiating again", authors_form(scalar, axes, layout)
         else:
             yield "inserting the first derivative", t.Derivative(gradient, other.column)
             yield from rules.worked_out(gradient, other.column, layout)

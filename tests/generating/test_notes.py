@@ -79,6 +79,11 @@ LOSSES = {
         "P",
         r"S - P^{-1}",
     ),
+    "regression with a variance": (
+        SHAPES + r"$$E = \frac{m}{2} \log v + \frac{\|b - Ax\|^2}{2v}$$",
+        "x,v",
+        r"\implies A^\top A x = A^\top b",
+    ),
     "a saturating curve": (
         r"$$E = \sum_{i=1}^n \left(v_i - \frac{V s_i}{K + s_i}\right)^2$$",
         "V,K",
@@ -98,7 +103,7 @@ def derived(name):
 def test_check_proves_every_step(name):
     lines = derived(name).split("\n")
     verdicts = {step.line: step.verdict for step in derivations.check_text(derived(name))}
-    worked = [number for number, line in enumerate(lines, 1) if r"&& \text{" in line]
+    worked = [number for number, line in enumerate(lines, 1) if r"&& \text{" in line or r"\implies" in line]
     assert len(worked) >= 4
     assert {verdicts[number] for number in worked} == {"proved"}
     assert set(verdicts.values()) == {"proved", "given"}
