@@ -23,7 +23,9 @@ from derivations.algebra.claims import Claim
 from derivations.algebra.proving import Proof, prove
 from derivations.batch import find_documents
 from derivations.judging.placing import reports
+from derivations.judging.refuting import first_search
 from derivations.judging.steps import Walk
+from derivations.judging.verdicts import judge
 from derivations.meaning.statements import statements
 from derivations.reading.files import read_file
 from derivations.results import CONFIRMED, FLAGGED, Step
@@ -67,6 +69,13 @@ def timed(call: Callable[[], object]) -> Timing:
     return Timing(time.process_time() - start, result)
 
 
+def judge_alone(claim: Claim) -> Timing:
+    """The same task as `simplify` is given."""
+    for remembering in judge, prove, first_search:
+        remembering.cache_clear()
+    return timed(lambda: judge(claim))
+
+
 def math_verify(step: Step) -> Timing:
     from math_verify import parse, verify
 
@@ -103,6 +112,7 @@ def compare_steps(files: Sequence[Path]) -> None:
     math_verify(ours[0][0])  # peers import and warm up off the clock
     columns = {
         "derivations": [Timing(seconds, bool(step)) for step, seconds in ours],
+        "`judge` alone": [judge_alone(claim) for claim in list(proved)[::PEER_STRIDE]],
         "Math-Verify": [math_verify(step) for step, _ in ours[::PEER_STRIDE]],
         "sympy.simplify": [simplify(claim) for claim in list(proved)[::PEER_STRIDE]],
     }
