@@ -14,7 +14,7 @@ from derivations.judging.figures import is_closed
 from derivations.judging.mending import likely_fix
 from derivations.judging.weighing import Outcome, Scales, unchecked
 from derivations.meaning.context import Doubt, Weight
-from derivations.meaning.phrases import Ref, Symbol
+from derivations.meaning.phrases import Ref, Symbol, refs
 from derivations.meaning.problems import undefined
 from derivations.results import Kind, Step
 
@@ -42,10 +42,14 @@ def verdict(
         return _spared(gravest)
     # A letter from elsewhere in the document may be a typing error; a new name never is.
     survey, position = scales.scope.survey, outcome.question.position
+    relation = outcome.question.relation
+    is_small = any(
+        len(refs(*scales.scope.phrases(filter(None, [side])))) < 2 for side in (relation.left, relation.right)
+    )
     kept = {
         ref.symbol
         for ref in strangers
-        if not (ref.symbol.is_plain and survey.occurs_before(ref.symbol, position))
+        if is_small or not (ref.symbol.is_plain and survey.occurs_before(ref.symbol, position))
     }
     fix = likely_fix(scales, outcome, kept, strict=gravest is not None)
     is_figure = outcome.step.kind is Kind.WRONG_FIGURE

@@ -36,7 +36,7 @@ def likely_fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool
         each.depth == Depth.SOLVED and each.head.ref.symbol in sides[0] & sides[1]
         for each in reading.trail.definitions
     ):
-        depth = max(depth, reading.depth)
+        depth = reading.depth if Depth.PLAIN in reading.trail.unexpanded else max(depth, reading.depth)
     limit = scope.work + (_WORK_IN_DOUBT if strict else _WORK)
     if reading is not None:
         question = replace(question, known=reading.known)

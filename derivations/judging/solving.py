@@ -138,7 +138,15 @@ class Solving:
         """Whether a formula is offered for the variable of a derivative that was just worked out."""
         offered = solved.symbol.is_estimate or statement.is_implied or prose.concludes(statement)
         worked_out = any(thread.is_for(solved) for thread in self.system.worked_out(statement.position))
-        fresh = not self.scope.formula_of(Head(solved), statement.position)
+        others = (
+            thread
+            for thread in self.system.live(statement.position)
+            if not (thread.is_solved or thread.unknown)
+        )
+        fresh = not (
+            self.scope.formula_of(Head(solved), statement.position)
+            or self.system.mentions(others, solved.symbol)
+        )
         return (
             offered and worked_out and fresh and not (prose.may_define(statement) or prose.updates(statement))
         )
@@ -220,5 +228,7 @@ class Solving:
             return
         if self.current is not None and not statement.continues:
             self.current.relation = Relation(first, last)
-        elif self.current is None and slope is not None and not isinstance(slope.body, Slope):
+        elif (
+            self.current is None and slope and not (isinstance(slope.body, Slope) or roles.is_number(phrase))
+        ):
             self.system.note_derivative(Thread(Relation(last, None), statement, roles.variable_of(slope)))

@@ -9,6 +9,7 @@ from derivations.judging.weighing import Outcome, Scales
 from derivations.meaning.definitions import Depth
 from derivations.meaning.phrases import Phrase, Ref, Slope, Symbol, mapped, refs
 from derivations.meaning.readings import Question, Relation
+from derivations.meaning.roles import has_derivative
 from derivations.meaning.statements import Position, Statement
 from derivations.results import Verdict
 
@@ -71,9 +72,10 @@ class System:
 
     def pose_derivatives(self, position: Position) -> None:
         """The prose sets them to zero."""
-        posed = {thread.unknown for thread in self.live(position) if not thread.is_solved}
+        posed = {thread.unknown: thread for thread in self.live(position)}
         for thread in self.worked_out(position):
-            if thread.unknown not in posed:
+            old = posed.get(thread.unknown)
+            if old is None or (old.is_solved and old.statement.position < thread.statement.position):
                 self.pose(thread)
                 self.derivatives.remove(thread)
 
@@ -101,23 +103,25 @@ class System:
         A failure is that under the most premises, since any of them may be what the author used.
         """
         threads = self.live(position)
-        for thread, premise in self._single_premises(own, threads, position):
+        premises = tuple(self._forms(thread, position)[0] for thread in threads)
+        for thread in dict.fromkeys([own, *(each for each in reversed(threads) if not each.is_solved)]):
             unknowns = list(filter(None, (solved, thread.unknown)))
-            if (outcome := self.under(relation, position, (premise,), unknowns, explore=False)).step:
-                return outcome, thread
-        premises = tuple(thread.relation for thread in threads)
+            for form in self._forms(thread, position):
+                outcome = (
+                    None
+                    if (form,) == premises
+                    else self.under(relation, position, (form,), unknowns, explore=False)
+                )
+                if outcome and outcome.step:
+                    return outcome, thread
         return self.under(relation, position, premises, filter(None, (solved, own.unknown))), own
 
-    def _single_premises(
-        self, own: Thread, threads: list[Thread], position: Position
-    ) -> Iterator[tuple[Thread, Relation]]:
-        for thread in dict.fromkeys([own, *(each for each in reversed(threads) if not each.is_solved)]):
-            # An author who slipped in working out a derivative carries on from the slip.
-            for derivative in reversed(self.worked_out(position)):
-                if thread.unknown == derivative.unknown and not (thread.is_solved or thread.before_slip):
-                    yield thread, derivative.relation
-            if len(threads) > 1:
-                yield thread, thread.relation
+    def _forms(self, thread: Thread, position: Position) -> list[Relation]:
+        """A derivative that is set to zero stands first for what the author made of it, right or wrong."""
+        if not has_derivative(*self._phrases(thread.relation)):
+            return [thread.relation]
+        own = [each.relation for each in self.worked_out(position) if each.unknown == thread.unknown]
+        return [*own, thread.relation]
 
     def under(
         self,

@@ -91,9 +91,11 @@ class Scales:
                 if best is None or step or not (best.step or partial):
                     best = outcome
         except MisfitError as error:
-            if not (best and best.step):
+            if best is None:
                 step = Step(Verdict.WRONG, Kind.SHAPE_MISMATCH, str(error))
                 return Outcome(step, question, None, tuple(error.doubts), error.side)
+            doubt = Doubt(Weight.SLIGHT, f"its definitions do not fit together: {error}")
+            best = replace(best, doubts=(*best.doubts, doubt))
         except (NotUnderstoodError, OverBudgetError) as error:
             if not (best and best.step):
                 kind, advice = getattr(error, "kind", Kind.OVER_BUDGET), getattr(error, "help", None)

@@ -29,7 +29,7 @@ def conventional(context: Context, ref: Ref, resolve: Resolve) -> Term | None:
         context.trail.axes.append(size)
         return Identity(size)
     if symbol == Symbol("δ") and len(ref.indices) == 2 and not ref.raised:
-        context.doubt(Weight.SLIGHT, "δ is not said to be Kronecker's delta")
+        context.rest_on("δ is Kronecker's delta")
         return Delta(*ref.indices)
     if ref.indices:
         return None

@@ -122,12 +122,15 @@ def _by_definition(context: Context, ref: Ref, definition: Definition) -> Term |
         and context.choices.take(Choice.NEW_LETTERS)
     ):
         return None
-    if not context.scope.phrases(definition.forms) and not (
-        context.frame.variables and definition.position.is_near(context.position)
-    ):
+    try:
+        term = _expanded(context, ref, definition, indices)
+    except NotUnderstoodError:
+        # Only a derivative must know what a name depends on. What holds for any value holds for this one.
+        if context.frame.variables and definition.position.is_near(context.position):
+            raise
         context.doubt(Weight.GRAVE, f"the definition of {head} on line {definition.line} is not understood")
+        context.distrust_shape(ref, Weight.GRAVE)
         return None
-    term = _expanded(context, ref, definition, indices)
     if term is None or not extra:
         return term
     rest = replace(ref, indices=ref.indices[len(written.indices) :])
