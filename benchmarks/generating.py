@@ -3,6 +3,7 @@
 python benchmarks/generating.py
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from typing import Any
 
 import numpy as np
 from scipy import optimize
+from threadpoolctl import threadpool_limits
 
 import derivations
 
@@ -36,12 +38,17 @@ NOTES = {
 }
 
 
+def cpu_seconds() -> float:
+    used = os.times()
+    return time.process_time() + used.children_user + used.children_system
+
+
 def fastest(job: Callable[..., Any], *arguments: Any, **options: Any) -> float:
     times = []
     for _ in range(3):
-        began = time.perf_counter()
+        began = cpu_seconds()
         job(*arguments, **options)
-        times.append(time.perf_counter() - began)
+        times.append(cpu_seconds() - began)
     return min(times)
 
 
@@ -71,7 +78,7 @@ def pseudo_huber(correlation: float) -> None:
     ours = fastest(solver.fit, X, y, delta=DELTA)
     print(f"pseudo-Huber, {ROWS:,} x {COLUMNS}, neighbouring columns correlated {correlation}")
     print(f"  {'generated':14}{ours:6.3f} s {digits(solver.fit(X, y, delta=DELTA).coef):5.1f} digits")
-    for method in ("L-BFGS-B", "BFGS", "CG"):
+    for method in ("L-BFGS-B", "BFGS"):
         for tolerance in TOLERANCES:
             if (reached := digits(with_scipy(method, tolerance))) >= ENOUGH_DIGITS:
                 break
@@ -95,7 +102,9 @@ def commands(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for correlation in (0.0, 0.5, 0.9):
-        pseudo_huber(correlation)
+    # On one thread, CPU time is not swayed by other work on the machine.
+    with threadpool_limits(1):
+        for correlation in (0.0, 0.5, 0.9):
+            pseudo_huber(correlation)
     with tempfile.TemporaryDirectory() as scratch:
         commands(Path(scratch))
