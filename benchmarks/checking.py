@@ -61,12 +61,12 @@ def timed(call: Callable[[], object]) -> Timing:
         raise KeyboardInterrupt  # peers swallow anything milder
 
     signal.signal(signal.SIGVTALRM, stop)
-    start, result = time.process_time(), False
+    start, result = time.thread_time(), False  # the process's clock is coarse while a timer runs
     with suppress(Exception, KeyboardInterrupt):
         signal.setitimer(signal.ITIMER_VIRTUAL, PEER_SECONDS)
         result = bool(call())
     signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-    return Timing(time.process_time() - start, result)
+    return Timing(time.thread_time() - start, result)
 
 
 def judge_alone(claim: Claim) -> Timing:
