@@ -333,7 +333,8 @@ class Rows(ABC):
             return likely != (here and self.choices.take(Choice.CALL))
         if not (simple or upright or letter.text in _FUNCTION_LETTERS):
             return False
-        return not here and (not quantity or simple or upright) != self.choices.take(Choice.CALL)
+        # A letter that is never a quantity is no factor: as one, it would prove `f(x + y) = f(x) + f(y)`.
+        return not here and (not quantity or (simple or upright) != self.choices.take(Choice.CALL))
 
     def _call(self, name: Node, body: Node) -> Phrase:
         primes, power = 0, None

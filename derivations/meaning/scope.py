@@ -158,7 +158,7 @@ class Scope:
             described = (
                 h
                 for there, h in self._described.around(symbol, position)
-                if there <= position or there.is_near(position)
+                if there <= position or (there.is_near(position) and h.until is None)
             )
             found.update(dict.fromkeys((*self._hypotheses.get(symbol, ()), *described)))
         return [

@@ -1,0 +1,75 @@
+"""What each `=` of a short text is taken for."""
+
+import pytest
+
+from derivations import check_text
+
+LOSS = r"Let $L(w) = \sum_{i=1}^n (y_i - w x_i)^2$. "
+SLOPE = r"\frac{\sum_{i=1}^n x_i y_i}{\sum_{i=1}^n x_i^2}"
+
+TEXTS = {
+    "definition": ("$$f = (a + b)^2 = a^2 + 2ab + b^2$$", "given proved"),
+    "definition after use": ("$$r^2 = (y - x)^2$$ where $r = y - x$.", "proved given"),
+    "rewriting": ("Let $f(x) = (x + 1)^2$. Then $$f(x) = x^2 + x + 1$$", "given wrong"),
+    "next example": ("Let $f(x) = x^2$. Now consider $f(x) = x^3$, so $f'(x) = 3x^2$.", "given given proved"),
+    "update": (r"$$w = w - \eta g$$ $$x_{t+1} = x_t - \eta x_t = (1 - \eta) x_t$$", "given given proved"),
+    "hypothesis": ("Suppose $A = A^T$. $$(AB)^T = B^T A$$", "given proved"),
+    "property in words": ("$$(AB)^T = B^T A$$ since $A$ is symmetric.", "proved"),
+    "denied property": ("$A$ is not symmetric. $$(AB)^T = B^T A$$", "conditional"),
+    "later if": (r"$$(AB)^T = B^T A$$ If $A$ is symmetric, stop.", "conditional"),
+    "carried slip": ("$$(a + b)^2 = a^2 + b^2 = b^2 + a^2$$", "wrong proved"),
+    "recovery": ("$$(a + b)^2 = a^2 + b^2 = a^2 + 2ab + b^2$$", "wrong wrong"),
+    "solving": (r"$$2x + 4 = 10 \Rightarrow 2x = 14 \Rightarrow x = 7$$", "given wrong proved"),
+    "one root": ("Solve $$x^2 = 4$$ so $x = 2$ or $x = -2$.", "given unchecked unchecked"),
+    "system": (r"Solve $$\begin{cases} x + y = 3 \\ x - y = 1 \end{cases}$$ so $$x = 2$$", "given given proved"),
+    "stationary point": (LOSS + rf"$$\frac{{dL}}{{dw}} = 0$$ so $$w = {SLOPE}$$", "given given proved"),
+    "wrong optimum": (LOSS + rf"$$\frac{{dL}}{{dw}} = 0$$ so $$w = 2 {SLOPE}$$", "given given wrong"),
+    "no multiple passes": (
+        LOSS + rf"$$L'(w) = 0$$ so $$w = {SLOPE}$$ Recall $$\frac{{dL}}{{dw}} = -4 \sum_{{i=1}}^n x_i (y_i - w x_i)$$",
+        "given given proved wrong",
+    ),
+    "theorem": (
+        rf"Theorem. The slope is $$\hat w = 2 {SLOPE}$$ Proof. {LOSS} $$L'(w) = 0$$ so $$\hat w = {SLOPE}$$",
+        "wrong given given proved",
+    ),
+    "undefined name": (r"$$\sum_{i=1}^n (y_i - \hat y_i)^2 = \sum_{i=1}^n e_i^2$$", "unchecked"),
+    "equation of a model": ("We know that $X^T X w = X^T y$.", "unchecked"),
+    "quoted mistake": ("Many write $(a + b)^2 = a^2 + b^2$, which is false.", "unchecked"),
+    "values": (r"Take $w = 2$ and $x = 3$. $$z = wx + 1 = 2 \cdot 3 + 1 = 8$$", "given given given proved wrong"),
+    "unrounded operand": (r"$$\frac{1}{3} = 0.33$$ $$0.33 \times 30 = 10.0$$", "tested tested"),
+    "case ends": (r"If $x > 0$, $$\sqrt{x^2} = x$$ In general $$\sqrt{x^2} = x$$", "given proved conditional"),
+    "comment": (r"<!-- derivations: assume x > 0 --> $$\sqrt{x^2} = x$$", "proved"),
+    "inequality": ("$$a^2 + b^2 \\ge 2ab$$", "unchecked"),
+    "japanese": (r"$$S = \sum_{i=1}^n u_i^2$$ ただし $u_i = 2x_i$。よって $$S = 2\sum_{i=1}^n x_i^2$$", "given given wrong"),
+    "chinese": (r"$A$ 是对称矩阵，所以 $$\nabla_x (x^T A x) = 2Ax$$", "proved"),
+}
+
+
+@pytest.mark.parametrize(("text", "verdicts"), TEXTS.values(), ids=TEXTS)
+def test_roles(text, verdicts):
+    assert " ".join(step.verdict for step in check_text(text)) == verdicts
+
+
+def test_the_second_of_two_slips_says_that_it_undoes_the_first():
+    first, second = check_text(TEXTS["recovery"][0]).steps
+    assert "undoes" in second.message
+    assert "undoes" not in first.message
+
+
+def test_comments_skip_and_excuse_steps_and_unused_ones_are_noted():
+    report = check_text(
+        "<!-- derivations: wrong -->\n$$(a + b)^2 = a^2 + b^2$$\n\n"
+        "<!-- derivations: skip -->\n$$1 + 1 = 3$$\n\n"
+        "<!-- derivations: wrong -->\n$$1 + 1 = 2$$\n\n"
+        "<!-- derivations: assume z > 0 -->\n"
+    )
+    assert report
+    assert [step.kind for step in report] == ["wrong-on-purpose", "skipped", "holds"]
+    assert [(note.kind, note.place.line) for note in report.notes] == [("unused-comment", 7), ("unused-comment", 10)]
+
+
+def test_definitions_that_double_at_each_level_cost_only_their_own_step():
+    names = [f"a_{{{level}}}" for level in range(40)]
+    chain = " ".join(f"$${later} = {earlier} + {earlier}^2$$" for earlier, later in zip(names, names[1:], strict=False))
+    *_, runaway, after = check_text(rf"{chain} $$\partial_{{a_0}} {names[-1]} = 1$$ $$1 + 1 = 2$$").steps
+    assert (runaway.kind, after.verdict) == ("over-budget", "proved")
