@@ -1,6 +1,7 @@
 """The `derivations` command: picks a subcommand, and turns every way of failing into an exit status."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -21,6 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Terms are many, small and free of cycles: at Python's own rate, collecting takes a fifth of the time.
+    gc.set_threshold(100_000, 50)
     try:
         status = _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()

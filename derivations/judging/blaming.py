@@ -40,22 +40,16 @@ def verdict(
     gravest = max(every, key=lambda doubt: doubt.weight, default=None)
     if gravest and gravest.weight is Weight.GRAVE:
         return _spared(gravest)
-    # A letter from elsewhere in the document may be a typing error; a new name never is.
-    survey, position = scales.scope.survey, outcome.question.position
-    relation = outcome.question.relation
-    is_small = any(
-        len(refs(*scales.scope.phrases(filter(None, [side])))) < 2 for side in (relation.left, relation.right)
+    strict = gravest is not None
+    fix = (
+        None
+        if strict and _is_far_off(outcome)
+        else likely_fix(scales, outcome, _kept(scales, outcome, strangers), strict)
     )
-    kept = {
-        ref.symbol
-        for ref in strangers
-        if is_small or not (ref.symbol.is_plain and survey.occurs_before(ref.symbol, position))
-    }
-    fix = likely_fix(scales, outcome, kept, strict=gravest is not None)
-    is_figure = outcome.step.kind is Kind.WRONG_FIGURE
-    found = missing_condition(outcome.reading.claim) if outcome.reading and not is_figure else None
+    is_plain = outcome.step.kind is not Kind.WRONG_FIGURE and (fix or not (strict and strangers))
+    found = missing_condition(outcome.reading.claim) if outcome.reading and is_plain else None
     if gravest and not fix:
-        return _spared(gravest, found and found[1].condition)
+        return _spared(gravest, found[1].condition if found else None)
     if found and found[0].property in mentioned:
         return _spared(
             Doubt(Weight.GRAVE, "the text speaks of a condition without naming its symbol"),
@@ -64,6 +58,27 @@ def verdict(
     step = found[1] if found else outcome.step
     rests_on = tuple(outcome.reading.trail.rests_on) if outcome.reading else ()
     return replace(step, fix=fix, assumptions=(*rests_on, *step.assumptions))
+
+
+def _is_far_off(outcome: Outcome) -> bool:
+    """No one edit brings together two sides that each have symbols of their own, three or more in all."""
+    if (reading := outcome.reading) is None or outcome.question.premises:
+        return False
+    left, right = map(reading.undefined, (reading.claim.equation.left, reading.claim.equation.right))
+    return bool(left - right and right - left) and len(left ^ right) > 2
+
+
+def _kept(scales: Scales, outcome: Outcome, strangers: list[Ref]) -> set[Symbol]:
+    """A letter from elsewhere in the document may be a typing error; a new name, or a whole side, never is."""
+    scope, question = scales.scope, outcome.question
+    sides = scope.phrases(filter(None, (question.relation.left, question.relation.right)))
+    is_small = any(len(refs(side)) < 2 for side in sides)
+    known = {
+        ref.symbol
+        for ref in strangers
+        if ref.symbol.is_plain and scope.survey.occurs_before(ref.symbol, question.position)
+    }
+    return {ref.symbol for ref in strangers if is_small or ref.symbol not in known}
 
 
 def _spared(doubt: Doubt, condition: str | None = None) -> Step:

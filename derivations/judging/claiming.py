@@ -10,7 +10,7 @@ from derivations.judging.systems import System, with_estimates
 from derivations.judging.weighing import Outcome, Scales, settled, unchecked
 from derivations.meaning import prose, roles
 from derivations.meaning.context import Doubt, Weight
-from derivations.meaning.definitions import Depth
+from derivations.meaning.definitions import Depth, head_of
 from derivations.meaning.phrases import Ref, Symbol, is_zero, refs
 from derivations.meaning.readings import Question, Relation, variables_of
 from derivations.meaning.statements import Position, Statement
@@ -101,7 +101,12 @@ class Claims:
         return None
 
     def finish(self, statement: Statement, steps: list[Step]) -> None:
-        if any(step.kind is Kind.UNDEFINED for step in steps) and statement.signs[-1].text != "≈":
+        is_named = head_of(self.scales.scope.phrase(statement.sides[0])) is not None
+        if (
+            any(step.kind is Kind.UNDEFINED for step in steps)
+            and statement.signs[-1].text != "≈"
+            and not (is_named and steps[1:])
+        ):
             self.unverified.append(statement)
 
     def _doubts(self, statement: Statement, link: int) -> Iterator[Doubt]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from derivations.algebra.terms import Unknown
 from derivations.judging.claiming import Claims, given
 from derivations.judging.weighing import Outcome
 from derivations.meaning import prose, roles
@@ -55,14 +56,17 @@ class Defining:
         near = old.position.is_near(statement.position)
         supposed = roles.is_number(right) and prose.may_define(statement)
         if not outcome.step and (
-            prose.defines(statement) or supposed or (not near and _has_new_symbol(outcome))
+            prose.defines(statement)
+            or supposed
+            or _is_unknown(head, outcome)
+            or (not near and _has_new_symbol(outcome))
         ):
             return self.define(statement, head, statement.sides[1])
         # `h(z)` after `h(x)` may be the same quantity in another variable.
         same = near and head.parameters in (None, old.head.parameters or head.parameters)
         doubts = _may_redefine(statement, head, right, same)
         step = self.claims.verdict(
-            statement, 0, outcome, [] if _is_just_worked_out(statement, outcome) else doubts
+            statement, 0, outcome, [] if _is_just_worked_out(statement, head, outcome) else doubts
         )
         if (old.head.ref, old.head.outer) == (head.ref, head.outer) and head.parameters in (
             None,
@@ -94,8 +98,13 @@ class Defining:
             return all(other.letter != symbol.letter for other in used)
         return any(symbol in self.scope.reach(other, statement.position) for other in used)
 
-    def named_at_end(self, statement: Statement, link: int) -> Step | None:
-        """`... = S`, where S has not been seen before."""
+    def named_within(self, statement: Statement, link: int, outcome: Outcome) -> Step | None:
+        """A fresh name further on in a chain: `... = g(x) = x^2`, or `... = S` with S not seen before."""
+        function = head_of(self.scope.phrase(statement.sides[link]))
+        is_fresh = function is not None and not self.scope.formula_of(function, statement.position)
+        if function and is_fresh and not function.is_density and _is_unknown(function, outcome):
+            self.scope.define(roles.definition(self.scope, statement, function, statement.sides[link + 1]))
+            return given(Kind.DEFINITION, f"defines {function}")
         head, body = head_of(self.scope.phrase(statement.sides[link + 1])), statement.sides[link]
         if head is None or link + 1 < len(statement.signs) or head.parameters is not None or head.ref.indices:
             return None
@@ -133,13 +142,21 @@ class Defining:
                 self.claims.scales.figures.note_result(part.text)
 
 
-def _is_just_worked_out(statement: Statement, outcome: Outcome) -> bool:
-    """Whether the name has a value from figures just above, so that a bare figure for it is a claim."""
+def _is_just_worked_out(statement: Statement, head: Head, outcome: Outcome) -> bool:
+    """Whether the name's formula has values just above, so that a bare figure for it is a claim."""
     if outcome.reading is None or outcome.reading.depth != Depth.VALUE or prose.may_define(statement):
         return False
-    return all(
-        abs(statement.position.number - each.position.number) <= _RECENT
-        for each in outcome.reading.trail.definitions
+    used = outcome.reading.trail.definitions
+    recent = all(abs(statement.position.number - each.position.number) <= _RECENT for each in used)
+    return recent and not any(each.depth == Depth.VALUE and each.head == head for each in used)
+
+
+def _is_unknown(head: Head, outcome: Outcome) -> bool:
+    """Whether a function on the left has no formula, though the letter alone has one."""
+    return (
+        outcome.reading is not None
+        and head.parameters is not None
+        and isinstance(outcome.reading.claim.equation.left, Unknown)
     )
 
 

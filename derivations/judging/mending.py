@@ -29,7 +29,7 @@ def likely_fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool
     sides = [{ref.symbol for ref in refs(*scope.phrases([side]))} for side in (left, right)]
     if strict and not question.premises and kept & (sides[1] - sides[0]):
         return None
-    taken = reading.taken if reading else frozenset()
+    taken = outcome.taken
     depth = Depth.SOLVED if question.premises else Depth.PLAIN
     # Where the solved form of a symbol on both sides holds, many an edit would pass by accident.
     if reading and not any(

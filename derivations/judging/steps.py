@@ -188,7 +188,7 @@ class Walk:
     def _or_named(
         self, statement: Statement, link: int, outcome: Outcome, doubts: Sequence[Doubt] = ()
     ) -> Step:
-        named = None if outcome.step else self.defining.named_at_end(statement, link)
+        named = None if outcome.step else self.defining.named_within(statement, link, outcome)
         return self.claims.verdict(statement, link, outcome, doubts) if named is None else named
 
     def _later(self, statement: Statement, link: int, after_slip: bool) -> Step:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from derivations.judging.weighing import Outcome, Scales
@@ -148,19 +148,16 @@ class System:
 
     def _estimates(self, relations: Iterable[Relation]) -> frozenset[Symbol]:
         """While it is solved for, an estimate stands for its parameter; not so ŷ, which stands beside y."""
-        groups = [refs(*map(_without_variables, self._phrases(relation))) for relation in relations]
-        symbols = [{ref.symbol for ref in group} for group in groups]
-        defined = self.scales.scope.defined
+        groups = [set(refs(*map(_without_variables, self._phrases(relation)))) for relation in relations]
+        estimates = {ref for group in groups for ref in group if ref.symbol.is_estimate}
+
+        def is_apart(ref: Ref) -> bool:
+            beside = any({ref, replace(ref, symbol=ref.symbol.parameter)} <= group for group in groups)
+            has_formula = any(each.depth == Depth.PLAIN for each in self.scales.scope.defined(ref.symbol))
+            return beside or (has_formula and any(index.symbols for index in ref.indices))
+
         return frozenset(
-            ref.symbol
-            for group in groups
-            for ref in group
-            if ref.symbol.is_estimate
-            and not any({ref.symbol, ref.symbol.parameter} <= each for each in symbols)
-            and not (
-                any(index.symbols for index in ref.indices)
-                and any(d.depth == Depth.PLAIN for d in defined(ref.symbol))
-            )
+            {ref.symbol for ref in estimates} - {ref.symbol for ref in estimates if is_apart(ref)}
         )
 
     def _phrases(self, relation: Relation) -> list[Phrase]:

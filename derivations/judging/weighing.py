@@ -36,6 +36,7 @@ class Outcome:
     reading: Reading | None = None
     doubts: tuple[Doubt, ...] = ()
     misfit_side: str = ""
+    taken: frozenset[Choice] = frozenset()
 
     @property
     def is_refuted(self) -> bool:
@@ -69,7 +70,7 @@ class Scales:
             outcome = self.under(question, choices, approximate, (Depth.NEEDED, deepest))
             if outcome.step:
                 return _confirmed(outcome, failures)
-            failures.append(outcome)
+            failures.append(replace(outcome, taken=taken))
             if explore and len(taken) < _MAX_DEPARTURES:
                 further = (taken | {choice} for choice in Choice if choice in choices.offered)
                 pending += [each for each in further if each not in pending][: _MAX_READINGS - len(pending)]
@@ -167,6 +168,12 @@ _ADVICE = {
 def _worst_case(failures: list[Outcome]) -> Outcome:
     """The failure to report: that of the usual reading, unless its shapes are in doubt and another's fit."""
     usual = failures[0]
+    # What is wrong with or without the old definitions is not in doubt because of them.
+    afresh = next(
+        (each for each in failures if each.taken == {Choice.NEW_LETTERS} and each.misfit_side), None
+    )
+    if usual.misfit_side and usual.doubts and afresh and not afresh.doubts:
+        return afresh
     if usual.reading is not None or not (usual.is_refuted and usual.doubts):
         return usual
     other = next((failure for failure in failures if failure.reading is not None), None)

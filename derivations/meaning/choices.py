@@ -30,7 +30,7 @@ class Choice(Enum):
     UNBIASED = "sample variances divide by n - 1"
     NAMED_SIZES = "letters such as n and p are the sizes of the arrays"
     OTHER_FORM = "a defined name stands for a later form of its definition"
-    NEW_LETTERS = "shapes and definitions from far above no longer apply"
+    NEW_LETTERS = "shapes and definitions from further up no longer apply"
     ALL_SCALARS = "letters of unstated shape are numbers"
     OTHER_INDICES = "different free indices have different values"
 

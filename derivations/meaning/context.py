@@ -74,7 +74,8 @@ class Expansion:
     """Estimates that stand for their parameters too, as while solving for them."""
     variables: frozenset[Symbol] = frozenset()
     """The variables of the step's derivatives."""
-    has_derivative: bool = False
+    uses_models: bool = False
+    """A model such as `y = Xβ + ε` has no place in a derivative or an equation to solve: y is data there."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,14 @@ class Frame:
     variables: frozenset[Symbol] = frozenset()
     """Those of the derivatives around."""
     expanding: tuple[Definition, ...] = ()
+
+
+class Subscript(NamedTuple):
+    axis: Axis | None
+    size: Affine
+    value: Affine
+    extent: Extent | None
+    """The values that it runs over, if it does."""
 
 
 @dataclass
@@ -104,8 +113,7 @@ class Trail:
     doubts: list[Doubt] = field(default_factory=list)
     shape_doubts: list[Doubt] = field(default_factory=list)
     """Reasons not to trust a clash of shapes."""
-    subscripts: list[tuple[Axis | None, Affine, Affine, Extent | None]] = field(default_factory=list)
-    """Each subscript met: its axis, that axis's size, the index, and the values it runs over if it does."""
+    subscripts: dict[Subscript, None] = field(default_factory=dict)
     limits: set[str] = field(default_factory=set)
     """The letters that bound a sum or give a size."""
     counted: list[tuple[str, Affine]] = field(default_factory=list)
@@ -132,6 +140,7 @@ class Context(ABC):
         self.frame = Frame()
         self.trail = Trail()
         self._fresh = 0
+        self._stated_sizes: dict[Axis, Affine | None] = {}
         self.dependent: dict[View, list[Phrase]] = {}
         """The undefined symbols that are differentiated, with the variables that they must depend on."""
 
@@ -194,14 +203,16 @@ class Context(ABC):
 
     def integer(self, value: Affine) -> Affine:
         """An index or limit as written, in terms of the indices now bound."""
-        news = {name for name in value.symbols if name not in self.frame.indices} - self.known.integers
-        self.known.integers |= news
-        if news & {str(ref) for ref in self.trail.symbols.values()}:
-            raise Restart
-        defined = {
-            name: self._defined_integer(name) for name in value.symbols if name not in self.frame.indices
-        }
-        return value.substitute({**defined, **self.frame.indices})
+        free = [name for name in value.symbols if name not in self.frame.indices]
+        if not free:
+            return value.substitute(self.frame.indices)
+        if news := set(free) - self.known.integers:
+            self.known.integers |= news
+            if news & {str(ref) for ref in self.trail.symbols.values()}:
+                raise Restart
+        return value.substitute(
+            {name: self._defined_integer(name) for name in free} | dict(self.frame.indices)
+        )
 
     def _defined_integer(self, name: str) -> Affine:
         for definition in self.scope.defined(Symbol(name)):
@@ -226,7 +237,7 @@ class Context(ABC):
             # A value from one example says nothing of a step that keeps the symbol.
             if symbol in expansion.shared or not definition.position.is_near(self.position):
                 return False
-        elif definition.is_model and expansion.has_derivative:
+        elif definition.is_model and not expansion.uses_models:
             return False
         if definition.depth > expansion.depth:
             self.trail.unexpanded.add(definition.depth)
@@ -262,28 +273,34 @@ class Context(ABC):
         return value
 
     def still_applies(self, there: Position) -> bool:
-        """Whether a shape stated there is in force."""
-        return (
-            there.section == self.position.section and not there.is_far(self.position)
-        ) or not self.choices.take(Choice.NEW_LETTERS)
+        """Whether a shape or a definition that was stated there is in force."""
+        return there.is_near(self.position) or not self.choices.take(Choice.NEW_LETTERS)
 
     def size(self, axis: Axis) -> Affine:
+        if axis not in self._stated_sizes:
+            self._stated_sizes[axis] = self._stated_size(axis)
+        size = self._stated_sizes[axis] or self.sizes.unknown(axis)
+        self.trail.limits.update(size.symbols)
+        return size
+
+    def _stated_size(self, axis: Axis) -> Affine | None:
         candidates = [axis]
         if axis.subscripts > 1 and axis.place:  # Each x_i is as long as x, and each W_k is shaped like W.
-            lower = axis.symbol._replace(letter=axis.symbol.letter.lower())
-            candidates.append(
-                Axis.of(lower if axis.subscripts == 2 else axis.symbol, axis.subscripts - 1, axis.place - 1)
+            symbol = (
+                axis.symbol._replace(letter=axis.symbol.letter.lower())
+                if axis.subscripts == 2
+                else axis.symbol
             )
+            candidates.append(Axis.of(symbol, axis.subscripts - 1, axis.place - 1))
         for candidate in candidates:
-            if (stated := self.survey.sizes.nearest(candidate, self.position)) and self.still_applies(
-                stated[0]
-            ):
+            stated = self.survey.sizes.nearest(candidate, self.position)
+            if stated and self.still_applies(stated[0]):
                 with self.within(indices={}):
-                    extent = Extent(self.limit(stated[1].lower), self.limit(stated[1].upper))
+                    extent = Extent(*map(self.limit, stated[1]))
                 if self.sizes.count_from(extent.size, extent.lower):
                     raise Restart
                 return extent.size
-        return self.sizes.unknown(axis)
+        return None
 
     def subscript(self, index: Affine, size: Affine, axis: Axis | None = None) -> Affine:
         """The place, counted from 1, of the author's subscript on an axis."""
@@ -293,7 +310,7 @@ class Context(ABC):
             ends = [index.substitute({running[0]: end}) for end in self.frame.running[running[0]]]
             extent = Extent(*(ends if dict(index.coefficients)[running[0]] > 0 else ends[::-1]))
         if not set(running[1:]).union(*(end.symbols for end in extent or ())) & self.frame.running.keys():
-            self.trail.subscripts.append((axis, size, index, extent))
+            self.trail.subscripts[Subscript(axis, size, index, extent)] = None
         return index.plus(1 - self.sizes.origin(size))
 
     def rank(self, ref: Ref) -> int:

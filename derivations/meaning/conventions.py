@@ -61,7 +61,12 @@ def _is_identity(context: Context, ref: Ref) -> bool:
         return False
     if context.survey.identities.nearby(ref.symbol, context.position):
         return True
-    return ref.symbol.letter == "I" and (ref.bold or context.survey.speaks_of_arrays(context.position))
+    is_data = context.survey.summed.nearby(Axis.of(ref.symbol, 1, 0), context.position) is not None
+    return (
+        ref.symbol.letter == "I"
+        and not is_data
+        and (ref.bold or context.survey.speaks_of_arrays(context.position))
+    )
 
 
 def _sample(context: Context, ref: Ref) -> bool:

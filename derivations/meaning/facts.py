@@ -68,7 +68,7 @@ def conditions(context: Context, hypotheses: list[Hypothesis]) -> Iterator[Fact]
         except NotUnderstoodError:
             context.doubt(Weight.SLIGHT, "a hypothesis about its symbols is not understood")
         else:
-            context.trail.subscripts += [entry for entry in subscripts if entry[3]]
+            context.trail.subscripts |= {each: None for each in subscripts if each.extent}
             yield from found
 
 

@@ -154,7 +154,7 @@ def _loss(
     _fill(scope, found, statement)
     roles.look_ahead(scope, found)
     unknowns = frozenset(name.ref.symbol for name in names)
-    expansion = Expansion(Depth.PLAIN, frozen=unknowns, variables=unknowns, has_derivative=True)
+    expansion = Expansion(Depth.PLAIN, frozen=unknowns, variables=unknowns)
     try:
         return inferring(
             lambda known: Builder(scope, statement.position, Choices(), expansion, known),

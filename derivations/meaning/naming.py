@@ -10,7 +10,18 @@ from derivations.meaning.phrases import Phrase, Ref, Symbol, affine
 from derivations.meaning.problems import NotUnderstoodError
 from derivations.meaning.statements import Position
 from derivations.meaning.vocabulary import RAISED, SAME_LETTER, Vocabulary, children, factors_of, nodes
-from derivations.reading.syntax import Bracket, Items, Name, Node, Numeral, Row, Signed, Terms, Words
+from derivations.reading.syntax import (
+    Bracket,
+    Comparison,
+    Items,
+    Name,
+    Node,
+    Numeral,
+    Row,
+    Signed,
+    Terms,
+    Words,
+)
 
 _DATA_LETTERS = frozenset("xyzuvwXYZ")
 
@@ -27,6 +38,8 @@ def spelled(node: Node) -> str:
             return str(named(node).symbol)
         case Numeral(text) | Words(text):
             return text
+        case Comparison(sides, signs):
+            return "".join(spelled(side) + sign for side, sign in zip(sides, (*signs, ""), strict=True))
         case Signed(sign, body):
             return sign + spelled(body)
     return "".join(map(spelled, children(node)))

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from derivations.meaning.choices import Choice, Choices
 from derivations.meaning.differentials import differential
@@ -187,7 +188,7 @@ class _Phrasing(Rows):
         phrase = self.dressed(node.base, inner)
         if isinstance(phrase, Op) and phrase.name == "norm" and node.below is not None:
             phrase = self._norm(phrase, spelled(node.below))
-        elif isinstance(node.below, Comparison):
+        elif isinstance(node.below, Comparison) and not is_name(node):
             phrase = self._evaluated(phrase, node.below)
         elif isinstance(phrase, Ref) and is_name(node):
             return self._scripted(phrase, node.below, node.above)
@@ -261,6 +262,8 @@ class _Phrasing(Rows):
         lines = [self._line(row, "columns") for at, row in enumerate(rows) if at not in gaps]
         if gaps:
             return fold_whole("rows", lines, gaps[0])
+        if len(lines) == 1:
+            return lines[0]
         return Table(tuple(line.rows[0] if isinstance(line, Table) else (line,) for line in lines))
 
     def _line(self, cells: Sequence[Node], kind: str) -> Phrase:
@@ -303,7 +306,7 @@ class Phrasebook:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self._usual: dict[Side, tuple[Phrase | NotUnderstoodError, set[Choice]]] = {}
+        self._usual = WeakKeyDictionary[Side, tuple[Phrase | NotUnderstoodError, set[Choice]]]()
 
     def read(self, side: Side, choices: Choices) -> Phrase:
         if side not in self._usual:
@@ -311,7 +314,7 @@ class Phrasebook:
             try:
                 self._usual[side] = self._phrase(side, usual), usual.offered
             except NotUnderstoodError as error:
-                self._usual[side] = error, usual.offered
+                self._usual[side] = error.with_traceback(None), usual.offered
         phrase, offered = self._usual[side]
         choices.offered |= offered
         if choices.taken & (offered | {Choice.BASE_TEN, Choice.BASE_TWO}):

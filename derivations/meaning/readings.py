@@ -143,7 +143,12 @@ def read(scope: Scope, question: Question, choices: Choices, depth: Depth) -> Re
         shared = {ref.symbol for ref in refs(left, right)} & {ref.symbol for ref in refs(*every[2:])}
     has_derivative = any(isinstance(part, Slope) for part in walk(*every))
     expansion = Expansion(
-        depth, frozenset(shared), question.frozen, question.estimates, variables_of(*every), has_derivative
+        depth,
+        frozenset(shared),
+        question.frozen,
+        question.estimates,
+        variables_of(*every),
+        not (has_derivative or premises),
     )
 
     written = set[str]().union(*(phrase.free_letters for phrase in every))

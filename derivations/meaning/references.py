@@ -79,9 +79,7 @@ def candidates(context: Context, ref: Ref) -> Iterator[Definition]:
     other = ref.symbol._replace(letter=ref.symbol.letter.swapcase())
     for symbol in dict.fromkeys((ref.symbol, other)):
         for definition in context.scope.definitions(symbol, context.position):
-            if not definition.position.is_far(context.position) or not context.choices.take(
-                Choice.NEW_LETTERS
-            ):
+            if context.still_applies(definition.position):
                 yield definition
 
 
@@ -115,12 +113,6 @@ def _by_definition(context: Context, ref: Ref, definition: Definition) -> Term |
     if definition in context.frame.expanding:
         if not extra:
             context.doubt(Weight.GRAVE, f"the definition of {head} rests on itself")
-        return None
-    if (
-        head.parameters is not None
-        and not definition.position.is_near(context.position)
-        and context.choices.take(Choice.NEW_LETTERS)
-    ):
         return None
     try:
         term = _expanded(context, ref, definition, indices)

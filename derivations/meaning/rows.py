@@ -352,10 +352,7 @@ class Rows(ABC):
 
     def _argument(self, node: Node) -> Phrase:
         if isinstance(node, Comparison):
-            text = "".join(
-                f"{spelled(side)}{sign}" for side, sign in zip(node.sides, (*node.signs, ""), strict=True)
-            )
-            return Verbatim(text, tuple(map(self._argument, node.sides)))
+            return Verbatim(spelled(node), tuple(map(self._argument, node.sides)))
         return Verbatim("…") if isinstance(node, syntax.Dots) else self.phrase(node)
 
 

@@ -53,7 +53,9 @@ def settle(context: Context) -> None:
             sizes.equate([(extent.size.plus(extent.lower).minus(sizes.origin(size)), size)])
         elif not extent and index.symbol and index.symbol not in trail.limits:
             sizes.equate([(free.setdefault(index.symbol, size), size)])
-    for axis, size, _, _ in trail.subscripts:
+    for axis, size in dict.fromkeys((each.axis, each.size) for each in trail.subscripts):
+        if not (sizes.is_unknown(size) or trail.has_arrays):
+            continue
         extent = extent_of(context, size)
         summed = axis and context.survey.summed.nearby(axis, context.position)
         if (
