@@ -7,6 +7,7 @@ the symbols can tell them apart. Nodes compare and hash without their spans.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 
@@ -79,6 +80,14 @@ class Row(Node):
 
     factors: tuple[Node, ...]
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        # Each of a long row's factors may look the row up.
+        return hash(self.factors)
+
 
 @dataclass(frozen=True)
 class Signed(Node):
@@ -91,6 +100,13 @@ class Signed(Node):
 @dataclass(frozen=True)
 class Terms(Node):
     terms: tuple[Signed, ...]
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(self.terms)
 
 
 @dataclass(frozen=True)
