@@ -48,10 +48,6 @@ def claim_from_sympy(lhs: Any, rhs: Any, given: Iterable[Any] = ()) -> Claim:
     return Claim(_equation(*script.terms), script.facts())
 
 
-def facts_from_sympy(given: Iterable[Any]) -> tuple[Fact, ...]:
-    return Script([], given).facts()
-
-
 def _equation(left: Term, right: Term) -> Equation:
     """A bare 0 is the zero of the other side's shape."""
     if left == t.zero():

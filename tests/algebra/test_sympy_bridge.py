@@ -11,7 +11,7 @@ from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Condition, Property, Range
 from derivations.algebra.from_sympy import UnsupportedError, from_sympy
-from derivations.algebra.sympy_claims import claim_from_sympy, facts_from_sympy
+from derivations.algebra.sympy_claims import claim_from_sympy
 from derivations.algebra.to_sympy import to_sympy
 from derivations.judging.verdicts import judge
 
@@ -99,7 +99,8 @@ def test_what_no_term_can_hold_is_unsupported(expr):
 
 
 def test_facts_come_from_relations_and_from_symbols():
-    assert set(facts_from_sympy([sp.Symbol("N", integer=True, positive=True) > 2, a >= s])) == {
+    claim = claim_from_sympy(a, s, [sp.Symbol("N", integer=True, positive=True) > 2, a >= s])
+    assert set(claim.facts) == {
         Range("N", Affine(3)),
         Condition(Property.NON_NEGATIVE, t.Variable("a") - t.Variable("s")),
         Condition(Property.POSITIVE, t.Variable("s")),
