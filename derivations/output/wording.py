@@ -21,6 +21,8 @@ MEANINGS = {
     Verdict.GIVEN: "a definition, hypothesis, update or equation being posed",
     Verdict.UNCHECKED: "not understood, or too much work",
 }
+_IF_UNSTATED = "if it rests on something unstated, say so in a comment: `derivations: assume ...`"
+_NO_COMMENT_HELPS = "no comment would let it be checked; `derivations: skip` lets it pass under --strict"
 
 
 def level(item: Step | Note) -> str:
@@ -41,6 +43,8 @@ def details(item: Step | Note) -> Iterator[tuple[str, str]]:
         yield "fix", f"{item.fix.description}; the {item.fix.side} side becomes {item.fix.latex}"
     if item.help:
         yield "help", item.help
+    elif item.verdict is Verdict.UNCHECKED and item.kind is not Kind.SKIPPED:
+        yield "help", _IF_UNSTATED if item.kind in (Kind.UNDEFINED, Kind.UNDECIDED) else _NO_COMMENT_HELPS
 
 
 def to_show(report: Report, strict: bool = False, everything: bool = False) -> list[Step | Note]:
