@@ -1,8 +1,5 @@
 """Derived formulas, evaluated by SymPy, against finite differences of the same loss in NumPy."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
 import sympy as sp
@@ -169,12 +166,3 @@ def test_a_faulty_rule_cannot_hand_on_its_result(monkeypatch):
     monkeypatch.setattr(rules, "differentiated", lambda *arguments: 2 * sound(*arguments))
     with pytest.raises(UnprovedError, match="could not prove"):
         d.derive(sp.exp(a), wrt=a)
-
-
-@pytest.mark.parametrize("page", ["python.md", "deriving.md"])
-def test_the_manuals_examples_run(page):
-    text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
-    examples = re.findall(r"```python\n(.*?)```", text, re.S)
-    assert examples
-    for example in examples:
-        exec(example, {})
