@@ -11,13 +11,14 @@ import pytest
 NOTES = Path(__file__).parents[1] / "notes"
 RIGHT = "$$(u+v)^2 = u^2 + 2uv + v^2$$\n\n"
 WRONG = "$$(u-v)^2 = u^2 + 2uv + v^2$$\n\n"
+TOWER = "x^{" * 6 + "x" + "}" * 6
 LONG_SUM = "+".join("abcdfghkmp")
 RUNAWAYS = {
     "recursive macro": (r"\def\a{\a\a} \a = 1", "unreadable"),
     "brackets": ("(" * 20_000 + "x" + ")" * 20_000 + " = x", "unreadable"),
     "digits": ("1" * 5000 + " = 2", "unreadable"),
     "tower of numbers": ("9^{9^{9^{9^{9^9}}}} = 2", "over-budget"),
-    "tower of letters": ("x^{x^{x^{x^{x^{x^x}}}}} + 1 = x^{x^{x^{x^{x^{x^x}}}}} - 1", "false-step"),
+    "tower of letters": (f"{TOWER} + {TOWER} = 2 {TOWER} = 3 {TOWER}", "false-step"),
     "sum": (rf"\sum_{{i=1}}^{{{10**15}}} i x_i = x_1", "over-budget"),
     "power": (f"({LONG_SUM})^{{400}} = ({LONG_SUM})^{{399}}", "false-step"),
     "terms": ("+".join("x" * 3000) + " = 3000x", "holds"),
