@@ -69,7 +69,7 @@ def _is_far_off(outcome: Outcome) -> bool:
 
 
 def _kept(scales: Scales, outcome: Outcome, strangers: list[Ref]) -> set[Symbol]:
-    """A letter from elsewhere in the document may be a typing error; a new name, or a whole side, never is."""
+    """A letter from elsewhere in the document may be a typing error; a new name or a whole side never is."""
     scope, question = scales.scope, outcome.question
     sides = scope.phrases(filter(None, (question.relation.left, question.relation.right)))
     is_small = any(len(refs(side)) < 2 for side in sides)

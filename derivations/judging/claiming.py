@@ -63,10 +63,8 @@ class Claims:
             and outcome.step.kind is not Kind.WRONG_FIGURE
         ):
             return unchecked(Kind.UNSUPPORTED, "an approximation is not checked")
-        scope = self.scales.scope
-        inputs = frozenset(
-            ref.symbol for ref in refs(*scope.phrases(statement.sides[1:link])) if ref.symbol.is_plain
-        )
+        earlier = self.scales.scope.phrases(statement.sides[1:link] if not outcome.step else ())
+        inputs = frozenset(ref.symbol for ref in refs(*earlier) if ref.symbol.is_plain)
         mentioned = prose.properties(prose.lead_in(statement))
         every = [*doubts, *self._doubts(statement, link)]
         return blaming.verdict(self.scales, outcome, every, inputs, mentioned)

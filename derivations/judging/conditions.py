@@ -28,6 +28,7 @@ from derivations.results import Kind, Step, Verdict
 
 P = Property
 _LABEL_LETTERS = "yYtT"
+_MOST_VIEWS = 60
 
 
 def missing_condition(claim: Claim) -> tuple[Condition, Step] | None:
@@ -64,7 +65,7 @@ def _candidates(claim: Claim) -> list[Condition]:
     """The mildest conditions first."""
     posed = _posed(claim)
     parts = list(subterms(*(side for fact in (claim.equation, *posed) for side in sampling.terms_of(fact))))
-    views = [part for part in parts if isinstance(part, Variable)]
+    views = [part for part in parts if isinstance(part, Variable)][:_MOST_VIEWS]
     found = [c for view in views for c in _conditions_on(view, _lengths(view, parts, claim), parts)]
     order = [P.INVERTIBLE, P.NON_ZERO, P.SYMMETRIC, P.POSITIVE, P.CENTRED, P.SUMS_TO_ONE]
     order += [P.BINARY, P.SIGNS, P.ORTHOGONAL, P.IDEMPOTENT]

@@ -92,6 +92,8 @@ class Defining:
     def _is_determined(self, statement: Statement, head: Head, right: Phrase) -> bool:
         """Whether a name without a formula has a value all the same: as a mean, or by an inverse relation."""
         symbol, used = head.ref.symbol, {ref.symbol for ref in refs(right)}
+        if self.scope.subscript_variable(symbol, statement.position) and not prose.defines(statement):
+            return True
         if roles.is_number(right) or prose.may_define(statement) or head.parameters is not None:
             return False
         if symbol.accents[-1:] == ("bar",):
@@ -132,7 +134,7 @@ class Defining:
         head = head or (self.current.head if self.current and statement.continues else None)
         if phrase is None or not roles.is_number(phrase) or statement.comment:
             return
-        if head and head.parameters is None:
+        if head and head.parameters is None and roles.is_value(phrase):
             self.scope.define(Definition(head, [statement.sides[-1]], Depth.VALUE, statement.position))
         is_result = steps[-1].verdict is Verdict.UNCHECKED or (
             steps[-1].verdict is Verdict.GIVEN and head and not head.ref.symbol.is_plain

@@ -57,7 +57,8 @@ def _spread(term: Term, rounded: dict[Fraction, str]) -> tuple[Fraction, Fractio
     low = high = centre = _value(term)
     for number in _numbers(term) & rounded.keys():
         digit = _last_digit(rounded[number])
-        ends = (number - digit / 2, number + digit * _ALMOST_ONE)
+        is_cut = "." in rounded[number]  # Nobody cuts 19 down to 10.
+        ends = (number - digit / 2, number + (digit * _ALMOST_ONE if is_cut else digit / 2))
         moves = [_value(_with(term, {number: Number(end)})) - centre for end in ends]
         low, high = low + min([*moves, Fraction()]), high + max([*moves, Fraction()])
     return low, high
@@ -113,6 +114,9 @@ class Figures:
             n: text for n, text in decimals.items() if n not in _numbers(left) or _numbers(right) <= {n, -1}
         }
         low, high = _spread(right, new)
+        if len(_numbers(right) - {-1, 100}) > 1:
+            centre = _value(right)
+            low, high = max(low, centre - abs(centre) * _ROUGH), min(high, centre + abs(centre) * _ROUGH)
         unrounded = _with(left, known)
         attempts = [(left, "from the printed operands"), (unrounded, "with the operands unrounded")]
         for attempt, how in attempts:

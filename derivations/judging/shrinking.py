@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -121,9 +122,10 @@ def _written(sampler: Sampler, sample: Sample) -> Counterexample:
         families.setdefault(family, {})[place] = value
     mentioned = sampler.mentioned_integers
     values = {name: str(value) for name, value in sample.point.integers.items() if name in mentioned}
+    uses = Counter(name for name, _ in families)
     with ctx.workprec(sampler.precision):
         for (name, _), cells in families.items():
-            shared = name in values or sum(other == name for other, _ in families) > 1
+            shared = name in values or uses[name] > 1
             values |= _family(name, cells, entry_by_entry=shared)
         digits = next(
             (n for n in (4, 8, 16, 32, 64) if _value(sample.left, n) != _value(sample.right, n)), 128

@@ -11,7 +11,7 @@ from derivations.judging.weighing import unchecked
 from derivations.meaning import prose, roles
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Definition, Depth, Head, head_of
-from derivations.meaning.phrases import Ref, Slope, is_zero, refs
+from derivations.meaning.phrases import Call, Ref, Slope, is_zero, refs, ungrouped
 from derivations.meaning.readings import Question, Relation
 from derivations.meaning.statements import Statement
 from derivations.results import Kind, Step, Verdict
@@ -50,11 +50,12 @@ class Solving:
 
     def zeroed_derivative(self, statement: Statement, link: int) -> Step | None:
         """A derivative set to zero, perhaps after it was worked out; or an equals sign with a `!`."""
-        phrases = [self.scope.phrase(side) for side in statement.sides[: link + 2]]
         relation, slope = Relation(*statement.sides[link : link + 2]), None
-        if is_zero(phrases[0]) and link == 0:
-            relation, slope = Relation(statement.sides[1], None), roles.derivative_in(phrases[1])
-        elif is_zero(phrases[-1]):
+        left, right = map(self.scope.phrase, statement.sides[link : link + 2])
+        if is_zero(left) and link == 0:
+            relation, slope = Relation(statement.sides[1], None), roles.derivative_in(right)
+        elif is_zero(right):
+            phrases = map(self.scope.phrase, statement.sides[: link + 1])
             slope = next(filter(None, map(roles.derivative_in, phrases)), None)
         unknown = roles.variable_of(slope) if slope else None
         if "!" not in statement.signs[link].mark:
@@ -63,7 +64,22 @@ class Solving:
             frozen = frozenset(ref.symbol for ref in with_estimates(unknown)) if unknown else frozenset()
             if step := self._identity(Question(relation, statement.position, frozen=frozen)):
                 return step
-        return self.pose(statement, relation, unknown)
+        step = self.pose(statement, relation, unknown)
+        is_named = (
+            slope is None
+            or isinstance(ungrouped(slope.body), Ref | Call)
+            or "!" in statement.signs[link].mark
+        )
+        if (
+            is_named
+            or prose.poses(statement)
+            or prose.sets_to_zero(statement)
+            or self.is_solved_next(statement)
+        ):
+            return step
+        return unchecked(
+            Kind.UNDEFINED, "this derivative is not zero everywhere, and nothing says that it is set to zero"
+        )
 
     def is_solved_next(self, statement: Statement) -> bool:
         following = self.statements[statement.position.number + 1 : statement.position.number + 12]
@@ -72,6 +88,8 @@ class Solving:
         # An equation in running text that the next display rearranges.
         row = next((each for each in following[:2] if each.formula.display and each.signs), None)
         if statement.formula.display or row is None or row.continues or row.signs[0].text != "=":
+            return False
+        if prose.argues(statement):
             return False
         posed, derived = Relation(*statement.sides[-2:]), Relation(*row.sides[:2])
         follows = self.system.under(derived, row.position, (posed,), explore=False).step
@@ -93,7 +111,11 @@ class Solving:
             return step
         outcome, thread = self.system.follow(relation, position, setting.thread, solved)
         beside = setting.in_rows and not outcome.step and self._may_be_system_row(statement, thread)
-        if beside and not (setting.concluded or thread.unknown):
+        if (
+            setting.in_rows
+            and not (outcome.step or thread.unknown or statement.is_implied or head)
+            and prose.is_system(statement)
+        ):
             return self.pose(statement, relation)
         if not (outcome.step or setting.is_claimed):
             return None
@@ -186,9 +208,10 @@ class Solving:
         return self.system.live(statement.position)
 
     def _solves(self, statement: Statement, solved: Ref, unsolved: list[Thread]) -> bool:
-        if prose.defines(statement) or self.scope.formula_of(Head(solved), statement.position):
+        if self.scope.formula_of(Head(solved), statement.position):
             return False
-        return any(t.unknown is None or t.unknown.symbol == solved.symbol.parameter for t in unsolved)
+        is_unknown = any(t.unknown and t.unknown.symbol == solved.symbol.parameter for t in unsolved)
+        return is_unknown or (not prose.defines(statement) and any(t.unknown is None for t in unsolved))
 
     def _adds_no_symbol(self, statement: Statement, threads: list[Thread]) -> bool:
         written = refs(*self.scope.phrases(statement.sides[:2]))
@@ -204,7 +227,8 @@ class Solving:
         """Rows without arrows that end in no solved form may be equations posed together."""
         last = self.statements[statement.end_of_formula]
         arrows = statement.is_implied or thread.statement.is_implied
-        return not arrows and not head_of(self.scope.phrase(last.sides[0]))
+        several = len({ref.symbol for ref in refs(*self.scope.phrases(statement.sides))}) > 1
+        return several and not arrows and not head_of(self.scope.phrase(last.sides[0]))
 
     def _advance(self, statement: Statement, thread: Thread, step: Step, head: Head | None) -> Step:
         relation, position = Relation(*statement.sides[:2]), statement.position

@@ -15,7 +15,7 @@ from derivations.judging.weighing import Outcome, Scales, settled, unchecked
 from derivations.meaning import prose, roles
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Head, head_of
-from derivations.meaning.phrases import Phrase, is_zero
+from derivations.meaning.phrases import Figure, Minus, Phrase, Plus, Raised, Ref, Times, is_zero, walk
 from derivations.meaning.readings import Relation
 from derivations.meaning.scope import Hypothesis, Scope
 from derivations.meaning.statements import Statement
@@ -143,6 +143,8 @@ class Walk:
                 if head
                 else self._suppose(statement, None, left, right)
             )
+        if head and roles.is_special_case(self.scope, statement, head, right):
+            return self._suppose(statement, None, left, right)
         if head and roles.is_primed_derivative(self.scope, statement, left):
             return self.claims.judge(
                 statement, 0, [Doubt(Weight.SLIGHT, "the prime may be part of a new name")]
@@ -180,10 +182,10 @@ class Walk:
             if (
                 prose.supposes(statement)
                 or roles.is_unit_length(self.scope, statement, left, right)
-                or (prose.explains_previous(statement) and not statement.formula.display)
+                or (prose.qualifies(statement) and not statement.formula.display)
             ):
                 return self._suppose(statement, None, left, right)
-        return self._or_named(statement, 0, outcome, _may_hold_only_here(statement, outcome))
+        return self._or_named(statement, 0, outcome, _may_hold_only_here(statement, outcome, left, right))
 
     def _or_named(
         self, statement: Statement, link: int, outcome: Outcome, doubts: Sequence[Doubt] = ()
@@ -215,7 +217,7 @@ class Walk:
         return step
 
 
-def _may_hold_only_here(statement: Statement, outcome: Outcome) -> list[Doubt]:
+def _may_hold_only_here(statement: Statement, outcome: Outcome, *phrases: Phrase) -> list[Doubt]:
     """A lone equation reads as an identity if it is displayed and its sides have the same symbols."""
     if (reading := outcome.reading) is None or len(statement.signs) > 1:
         return []
@@ -223,7 +225,11 @@ def _may_hold_only_here(statement: Statement, outcome: Outcome) -> list[Doubt]:
         reading.undefined(reading.claim.equation.left),
         reading.undefined(reading.claim.equation.right),
     )
-    if left == right and statement.formula.display:
+    # With no bracket, sum or function, there is nothing that an identity could be about.
+    has_structure = not all(
+        isinstance(part, Ref | Figure | Plus | Minus | Times | Raised) for part in walk(*phrases)
+    )
+    if left == right and statement.formula.display and (has_structure or reading.trail.has_arrays):
         return []
     advice = "if it is a hypothesis, say so, as in `derivations: assume ...`"
     return [

@@ -11,7 +11,7 @@ from derivations.algebra.proving import Proof, prove, taken_as_defined
 from derivations.algebra.terms import Term, Unknown
 from derivations.algebra.walking import children, subterms
 from derivations.errors import OverBudgetError
-from derivations.judging.arithmetic import ImpreciseError
+from derivations.judging.arithmetic import ImpreciseError, entries
 from derivations.judging.refuting import Search, first_plans, first_search, many_plans, search
 from derivations.judging.sampling import relevant_facts, terms_of
 from derivations.judging.shrinking import counterexample
@@ -77,7 +77,10 @@ def _wrong(found: Search) -> Step:
 def _tested(claim: Claim, found: Search) -> Step:
     sampler, points = found.sampler, [sample.point for sample in found.agreeing]
     if not sampler.sizing.symbols and not points[0].used:
-        message = f"the two sides agree to {sampler.precision * 3 // 20} digits"
+        digits = sampler.precision * 3 // 20
+        if any(abs(value) > 10**digits for value in entries(found.agreeing[0].left)):
+            return _unchecked(Kind.OVER_BUDGET, "these numbers are too large to compare to the last digit")
+        message = f"the two sides agree to {digits} digits"
     elif len(points) < _ENOUGH_POINTS:
         return _without_points(found)
     else:

@@ -161,6 +161,7 @@ def _confirmed(outcome: Outcome, failures: list[Outcome]) -> Outcome:
 
 _ADVICE = {
     Choice.ALL_SCALARS: "state the shapes, as in `derivations: let A, B \\in \\mathbb{R}`",
+    Choice.HELD_FIXED: "give the quantity that is held fixed a name without a definition",
     Choice.OTHER_INDICES: "say so, as in `derivations: assume i \\neq j`",
 }
 

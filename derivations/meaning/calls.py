@@ -155,7 +155,7 @@ def _customary(context: Context, phrase: Call) -> Term | None:
         return call("gamma", context.term(arguments[0]))
     if symbol == Symbol("σ") and len(arguments) == 1 and not phrase.function.indices:
         context.rest_on("σ is the logistic function")
-        if not context.survey.names_sigmoid(context.position):
+        if not context.survey.topics.nearby("sigmoid", context.position):
             context.doubt(Weight.GRAVE, "σ is not said to be the logistic function", "define σ in a formula")
         return call("sigmoid", context.term(arguments[0]))
     if symbol.letter == "N" and phrase.form in (";,", "|,") and not phrase.function.indices:

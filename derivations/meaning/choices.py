@@ -10,6 +10,8 @@ class Choice(Enum):
     """A departure from the usual reading. The value says what was read, for the step's assumptions."""
 
     SHORT_SUM = "a sum covers only its own term"
+    BOTH_INDICES = "a sum over i ≠ j runs over both"
+    MIXED_NUMBER = "a number before a fraction is added to it"
     PRODUCT_SCOPE = "a product covers the other choice of trailing factors"
     DERIVATIVE_SCOPE = "a derivative covers the other choice of factors"
     ARGUMENT_SCOPE = "a function without brackets covers the other choice of factors"
@@ -32,12 +34,13 @@ class Choice(Enum):
     OTHER_FORM = "a defined name stands for a later form of its definition"
     NEW_LETTERS = "shapes and definitions from further up no longer apply"
     ALL_SCALARS = "letters of unstated shape are numbers"
+    HELD_FIXED = "a defined name is held fixed in the derivative"
     OTHER_INDICES = "different free indices have different values"
 
     @property
     def proves(self) -> bool:
         """Whether authors commonly mean this. If not, it can spare a step from `wrong` but not confirm it."""
-        return self not in (Choice.ALL_SCALARS, Choice.OTHER_INDICES)
+        return self not in (Choice.ALL_SCALARS, Choice.HELD_FIXED, Choice.OTHER_INDICES)
 
 
 @dataclass

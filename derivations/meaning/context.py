@@ -244,6 +244,13 @@ class Context(ABC):
         return definition.depth <= expansion.depth
 
     def expands_plain(self, symbol: Symbol) -> bool:
+        is_input = (
+            self.frame.variables
+            and self.frame.expanding
+            and self.survey.variables.nearby(symbol, self.position)
+        )
+        if is_input and self.choices.take(Choice.HELD_FIXED):
+            return False
         # Under a derivative or a call, what a name depends on matters.
         if (
             self.expansion.depth

@@ -10,7 +10,7 @@ from derivations.algebra.terms import Count, Delta, Filled, Identity, Pi, Sum, T
 from derivations.meaning.choices import Choice
 from derivations.meaning.context import Context, Weight
 from derivations.meaning.declarations import Extent
-from derivations.meaning.phrases import Ref, Symbol
+from derivations.meaning.phrases import Ref, Slope, Symbol
 from derivations.meaning.survey import Axis
 from derivations.meaning.variables import written_whole
 
@@ -33,6 +33,10 @@ def conventional(context: Context, ref: Ref, resolve: Resolve) -> Term | None:
         return Delta(*ref.indices)
     if ref.indices:
         return None
+    if (by := context.scope.subscript_variable(symbol, context.position)) is not None:
+        context.rest_on(f"{symbol} is a partial derivative")
+        context.doubt(Weight.SLIGHT, f"{symbol} is not said to be a derivative")
+        return context.term(Slope(Ref(symbol._replace(label="")), by))
     if symbol.accents[-1:] == ("bar",):
         return _mean(context, ref, resolve)
     if ref.bold or context.rank(ref):

@@ -9,7 +9,7 @@ from derivations.algebra.terms import Block, Derivative, Let, Term, Transpose, V
 from derivations.algebra.walking import free_families, subterms, unused_name
 from derivations.meaning.calls import argument_for, function_of
 from derivations.meaning.choices import Choice
-from derivations.meaning.context import Context, Quoted, Restart, Weight
+from derivations.meaning.context import Context, Doubt, Quoted, Restart, Weight
 from derivations.meaning.definitions import Depth, Head, parameter_name
 from derivations.meaning.phrases import At, Call, Op, Phrase, Ref, Slope, Symbol, refs, ungrouped
 from derivations.meaning.problems import NotUnderstoodError, undefined
@@ -58,8 +58,8 @@ def evaluated(context: Context, phrase: At) -> Term:
         return context.term(phrase.body)
 
 
-def _innermost(phrase: Phrase) -> Phrase:
-    return _innermost(phrase.body) if isinstance(phrase, Slope) else phrase
+def innermost(phrase: Phrase) -> Phrase:
+    return innermost(phrase.body) if isinstance(phrase, Slope) else phrase
 
 
 def _with_innermost(phrase: Phrase, inner: Phrase) -> Phrase:
@@ -68,7 +68,7 @@ def _with_innermost(phrase: Phrase, inner: Phrase) -> Phrase:
 
 def _at_point(context: Context, phrase: Slope) -> Phrase | None:
     """`dL(β̂)/dβ` is the derivative of L(β), evaluated at β̂."""
-    function = _innermost(phrase)
+    function = innermost(phrase)
     if not isinstance(function, Call) or phrase.variable is None:
         return None
     definition = function_of(context, function)
@@ -79,8 +79,10 @@ def _at_point(context: Context, phrase: Slope) -> Phrase | None:
         return None
     for place, parameter in enumerate(definition.head.parameters or ()):
         name = parameter_name(parameter)
+        letters = {ref.symbol.letter for ref in refs(function.arguments[place])}
         if (
             name is not None
+            and (not letters or name.symbol.letter in letters)
             and placed(context, name).symbol in wanted
             and _reaches(context, name, phrase.variable)
         ):
@@ -141,6 +143,7 @@ def _by_parameters(context: Context, phrase: Slope) -> Term:
             raise NotUnderstoodError(
                 "the variable of the derivative is not stated", help="write it under the ∇"
             )
+        context.trail.shape_doubts += [Doubt(Weight.GRAVE, "∇² may be the Laplacian")] * (order - 1)
         inner: list[Phrase] = [own] if order == 1 else [Slope(own, p) for p in parameters]
         return Block(tuple(tuple(context.term(Slope(each, p)) for each in inner) for p in parameters))
 

@@ -71,6 +71,16 @@ def _steps(items: Sequence[Phrase], gap: int, ends: list[Difference]) -> list[in
     return [1 if max((c for _, c in span.coefficients), default=span.constant) > 0 else -1 for span in spans]
 
 
+def _may_be_geometric(second: Affine, last: Affine, step: int) -> bool:
+    """After `2 + 4`, an end at 64 may come by doubling."""
+    first, value = second.constant - step, second.constant
+    if second.symbols or last.symbols or first < 1 or step < 1 or value % first:
+        return False
+    while value < last.constant:
+        value *= second.constant // first
+    return value == last.constant > 4 * first
+
+
 def fold(kind: str, items: Sequence[Phrase], gap: int) -> tuple[list[Phrase], Running, list[Phrase]]:
     """Read dots that stand before `items[gap]`: the items before the pattern, the pattern, those after it."""
     unclear = NotUnderstoodError("the pattern that the dots stand for is not clear", help="write it as a sum")
@@ -78,6 +88,8 @@ def fold(kind: str, items: Sequence[Phrase], gap: int) -> tuple[list[Phrase], Ru
     if not ends:
         raise unclear
     steps = _steps(items, gap, ends)
+    if any(_may_be_geometric(*pair, step) for pair, step in zip(ends, steps, strict=True)) and gap == 2:
+        raise unclear
     counts = {
         _divided(end.minus(start), step) if step else None
         for (start, end), step in zip(ends, steps, strict=True)

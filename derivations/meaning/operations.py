@@ -27,7 +27,7 @@ from derivations.algebra.terms import (
     zero,
 )
 from derivations.meaning.choices import Choice
-from derivations.meaning.context import Context, Restart, Weight
+from derivations.meaning.context import Context, Doubt, Restart, Weight
 from derivations.meaning.conventions import EULER, average
 from derivations.meaning.declarations import Extent
 from derivations.meaning.definitions import primed
@@ -115,7 +115,7 @@ def multiplied(context: Context, factors: Sequence[Term]) -> Term:
         elif _is_column(shape) and _is_column(factor.shape) and context.choices.take(Choice.ENTRYWISE):
             done, factor = [], call("multiply", _product(done), factor)
         done.append(factor)
-        shape = _product(done).shape
+        shape = shape if factor.is_scalar and done[1:] else _product(done).shape
     return _product(done)
 
 
@@ -150,6 +150,7 @@ def raised(context: Context, phrase: Raised) -> Term:
         return Transpose(base)
     exponent = context.term(phrase.exponent)
     if base == EULER:
+        _doubt_matrix_function(context, "exp", exponent)
         return call("exp", exponent)
     whole = _whole_number(exponent)
     if (
@@ -164,7 +165,7 @@ def raised(context: Context, phrase: Raised) -> Term:
         )  # σ² is what was defined.
     if base.is_scalar:
         return base**exponent
-    if whole and whole > 0 and context.choices.take(Choice.ENTRYWISE):
+    if ONE in base.shape and context.choices.take(Choice.ENTRYWISE):
         return base**exponent
     if ONE in base.shape:
         context.doubt(Weight.SLIGHT, "a power of a vector has no one meaning")
@@ -172,6 +173,13 @@ def raised(context: Context, phrase: Raised) -> Term:
     if not whole or abs(whole) > _MAX_MATRIX_POWER:
         raise NotUnderstoodError("only small whole powers of a matrix are checked")
     return _product([base if whole > 0 else Inverse(base)] * abs(whole))
+
+
+def _doubt_matrix_function(context: Context, name: str, argument: Term) -> None:
+    if name in ("exp", "log", "sqrt") and ONE not in argument.shape:
+        doubt = Doubt(Weight.GRAVE, f"{name} of a matrix may not be meant entry by entry")
+        context.trail.doubts.append(doubt)
+        context.trail.shape_doubts.append(doubt)
 
 
 def _whole_number(term: Term) -> int | None:
@@ -203,7 +211,16 @@ def operation(context: Context, phrase: Op) -> Term:
     ):
         return inner.arguments[0]  # ln L is what was defined.
     if name in FUNCTIONS:
+        _doubt_matrix_function(context, name, arguments[0])
         return _function(name, arguments)
+    if name == "cross":
+        if all(_is_column(argument.shape) for argument in arguments):
+            raise NotUnderstoodError("a cross product is not checked")
+        return multiplied(context, arguments)
+    if name == "circle":
+        if any(argument.is_scalar for argument in arguments):
+            raise NotUnderstoodError("a composition of functions is not checked")
+        return call("multiply", *arguments)
     if name in ("dot", "inner"):
         left, right = arguments
         if left.shape.columns == right.shape.columns == ONE and not (left.is_scalar or right.is_scalar):
@@ -234,8 +251,10 @@ def _of_array(context: Context, name: str, array: Term) -> Term:
             return Determinant(array)
         case "bars":
             return Determinant(array) if is_matrix else call("abs", array) if array.is_scalar else Norm(array)
-        case "norm" | "frobenius":
-            if is_matrix and name == "norm":
+        case "norm2" if is_matrix and not context.survey.topics.nearby("frobenius", context.position):
+            raise NotUnderstoodError("the spectral norm is not checked", help="write `_F` for Frobenius's")
+        case "norm" | "norm2" | "frobenius":
+            if is_matrix and name != "frobenius":
                 context.rest_on("the norm of a matrix is Frobenius's")
                 context.doubt(Weight.SLIGHT, "which norm of a matrix is meant is not stated", "write `_F`")
             return Norm(array)
@@ -265,6 +284,8 @@ def _entry_sum(vector: Term) -> Term:
 
 def _prime(context: Context, phrase: Phrase) -> Term:
     """A transpose, a derivative, or part of a name."""
+    if isinstance(phrase, Ref) and len(variables := context.dependent.get(phrase.view, ())) == 1:
+        return context.term(Slope(phrase, next(iter(variables))))
     if (by := context.scope.primed_variable(phrase, context.position)) is not None and context.term(
         phrase
     ).is_scalar:

@@ -306,6 +306,8 @@ def affine(phrase: Phrase) -> Affine | None:
     match ungrouped(phrase):
         case Figure(text) if text.isdecimal():
             return Affine(int(text))
+        case Raised(Figure(base), Figure(power)) if (base + power).isdecimal() and len(power) < 3:
+            return Affine(int(base) ** int(power))
         case Integer(value):
             return value
         case Ref(symbol, False, ()) if not symbol.letter.isdecimal():

@@ -23,6 +23,7 @@ from derivations.meaning.phrases import (
     Over,
     Phrase,
     Pick,
+    Plus,
     Raised,
     Ref,
     Running,
@@ -133,6 +134,10 @@ class _Phrasing(Rows):
         match factors:
             case (Numeral(text), Name("%")):
                 return Over(Figure(text if "." in text else f"{text}."), Figure("100"))
+            case (Numeral(text), syntax.Ratio(Numeral(), Numeral()) as part) if self.choices.take(
+                Choice.MIXED_NUMBER
+            ):
+                return Group(Plus((Figure(text), self.phrase(part))))
             case (Numeral(text), Dots()) if "." in text:
                 return Figure(text)
             case (Numeral(text), *unit) if _is_unit(unit):
@@ -167,9 +172,9 @@ class _Phrasing(Rows):
             case Times((*first, last)):
                 last, later = self._extended(last, later)
                 return Times((*first, last)), later
-            case Op("dot", (first_factor, last)):
+            case Op("dot" | "cross" as name, (first_factor, last)):
                 last, later = self._extended(last, later)
-                return Op("dot", (first_factor, last)), later
+                return Op(name, (first_factor, last)), later
             case Slope(body):
                 body, later = self._extended(body, later)
                 return replace(phrase, body=body), later
@@ -189,6 +194,8 @@ class _Phrasing(Rows):
         if isinstance(phrase, Op) and phrase.name == "norm" and node.below is not None:
             phrase = self._norm(phrase, spelled(node.below))
         elif isinstance(node.below, Comparison) and not is_name(node):
+            if node.above is not None:
+                raise NotUnderstoodError("an evaluation between two limits is not checked")
             phrase = self._evaluated(phrase, node.below)
         elif isinstance(phrase, Ref) and is_name(node):
             return self._scripted(phrase, node.below, node.above)
@@ -236,7 +243,7 @@ class _Phrasing(Rows):
     def _norm(self, norm: Op, order: str) -> Phrase:
         if order not in ("1", "2", "F"):
             raise NotUnderstoodError(f"the {order}-norm is not checked")
-        return replace(norm, name={"1": "norm1", "2": "norm", "F": "frobenius"}[order])
+        return replace(norm, name={"1": "norm1", "2": "norm2", "F": "frobenius"}[order])
 
     def _evaluated(self, body: Phrase, point: Comparison) -> Phrase:
         variable = self.phrase(point.sides[0])

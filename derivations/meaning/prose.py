@@ -16,26 +16,28 @@ def _words(english: str, other: str = "") -> re.Pattern[str]:
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?:\s|$)|[。！？．]")
 _CLAUSE_END = re.compile(r"[,;:、，；：()（）]|\b(?:and|but|while|so|then|where|since)\b")
 
+_LET = r"let(?!'s|’s| us\b| me\b)"
 _DEFINES = _words(
-    r"let|define[sd]?|defining|definition|denote[sd]?|put|take|consider|suppose|assume|call|instead|this time"
-    r"|example|introduc\w+|choose|exercise|problem|is given by|we use|again with",
-    "定義|今度は|例|考え|令|设|設|定义|假设|考虑|记",
+    _LET + r"|define[sd]?|defining|denote[sd]?|put|take|consider|suppose|assume|call|instead|this time"
+    r"|example|introduc\w+|choose|exercise|we use|again with",
+    "定義(?!より|から)|今度は|例|考え|令|设|設|定义为|假设|考虑|记",
 )
 _MAY_DEFINE = _words(
-    r"with|where|now|given|set|model\w*|function|for|if|when|case", "ここで|ただし|場合|其中|对于"
+    r"with|where|now|given|set|model\w*|function|for|if|when|case|problem", "ここで|ただし|場合|其中|对于"
 )
 _DEFINES_AFTER = re.compile(r"\s*[、,]?\s*(?:と(?:する|し|おく|おき|おけ|置|定義|表す|すれ)|を(?:考え|定義))")
 _CONCLUDES = _words(
     r"then|hence|thus|so|therefore|consequently|rewrit\w+|re-writ\w+|expand\w*|simplif\w+|becomes?|gives?|giving"
     r"|yields?|obtain\w*|get|follows|collect\w*|substitut\w+|plug\w*|rearrang\w+|develop\w*|reformulat\w+|implies"
-    r"|reduces?|factor\w*|leads?|i\.e|equivalently|arrive|written",
+    r"|reduces?|factor\w*|leads?|i\.e|equivalently|arrive|written"
+    r"|multiply\w*|by definition|the definition",
     "つまり|よって|したがって|従って|ゆえに|故に|すなわち|より|展開|整理|変形|代入|解く|成り立|得られ"
     "|所以|因此|于是|从而|可得|得到|得|即|展开|化简|则|故",
 )
 _POSES = _words(
     r"to (?:zero|0)|vanish\w*|roots?|solve[sd]?|solving|first[- ]order conditions?|stationar\w+"
     r"|equat(?:e|ing)|the equations?|satisf\w+|such that|subject to|s\.t"
-    r"|constraints?|requir\w+|impos\w+|critical|balance",
+    r"|constraints?|requir\w+|impos\w+|critical|balance|find|set(?:ting)?|consider|intersect\w*",
     "を満た|ゼロと|[0０] ?と(?:お|置|す)|方程式|制約|条件|を解|为零|为 ?0|等于 ?[0零]|方程|满足|使得|约束|令",
 )
 _SETS_TO_ZERO = _words(
@@ -43,12 +45,15 @@ _SETS_TO_ZERO = _words(
     "(?:ゼロ|[0０]) ?(?:と(?:お|置|す|な)|にな)|为 ?[0零]|等于 ?[0零]|一階の?条件|一阶条件",
 )
 _SUPPOSES = _words(
-    r"if|when|whenever|suppose|supposing|assum\w+|provided|case|unless|iff|let"
-    r"|such that|given(?! by| as)|satisf\w+",
+    r"if|when|whenever|suppose|supposing|assum\w+|provided|(?<!this )(?<!that )case|unless|iff"
+    rf"|{_LET}|such that|given(?! by| as| the)|satisf\w+",
     "もし|仮定|如果|若|当|假设|假定",
 )
 _SUPPOSES_AFTER = re.compile(r"[^。.]{0,8}?(?:の(?:とき|時|場合)|なら|である?場合|であれば|と仮定|时|的情况)")
 _PASSING = _words(r"if|when|whenever|case|unless|while|whereas|otherwise", "もし|如果|若|当")
+_QUALIFIES = _words(r"where|with|for|if|when|provided|assuming", "ここで|ただし|但し|其中")
+_ARGUES = _words(r"since|because|us(?:e|ing)|recall\w*|identity|the fact", "因为|由于|利用")
+_GOES_ON = _words(r"then|(?:this|that) case|so|hence|thus", "このとき|この場合|此时|则")
 _WHERE = _words(r"where|with|here|using|since|because", "ここで|ただし|但し|なお|其中|这里")
 _ANNOUNCES = re.compile(
     r"(?:^|[\n.*#(\[{]\s*)(?:Theorem|Proposition|Lemma|Corollary|Claim)\b|\bwill (?:show|prove|derive)\b"
@@ -61,19 +66,26 @@ _DENIES = re.compile(
     r"|ない|なく|ません|限ら|非|不|未必",
     re.IGNORECASE,
 )
+_WITHDRAWS = _words(
+    r"arbitrary|any|general|not (?:necessarily )?(?:symmetric|positive|orthogonal)", "任意|一般の|一般的"
+)
+_CLAUSE_BREAK = re.compile(r",|\bthen\b|、|，")
+_SYSTEM = _words(
+    r"system|simultaneous\w*|equations|conditions|cases", r"連立|方程组|\\left\s*\\(?:\{|lbrace)"
+)
 _DISOWNS = _words(r"guess|tempt\w+|na[iï]ve\w*")
 _PROPERTIES = (
     (_words(r"positive[- ]definite|SPD", "(?<!半)正定"), Property.POSITIVE_DEFINITE),
     (
         _words(
-            r"(?<!skew-)(?<!anti-)symmetric"
-            r"|(?:covariance|precision|gram|kernel|correlation) matri\w+|covariance$|semi-?definite",
+            r"(?<!skew[- ])(?<!anti[- ])symmetric"
+            r"|(?<!cross-)(?:(?:covariance|precision|gram|correlation) matri\w+|covariance$)|semi-?definite",
             "(?<![歪反])対称|(?<!反)对称|共分散行列|协方差矩阵|半正定",
         ),
         Property.SYMMETRIC,
     ),
     (
-        _words(r"orthonormal|orthogonal(?! (?:to|proj))", "直交行列|正規直交|正交矩阵|标准正交"),
+        _words(r"orthonormal|orthogonal(?! (?:to|proj|columns|rows))", "直交行列|正規直交|正交矩阵|标准正交"),
         Property.ORTHOGONAL,
     ),
     (_words(r"idempotent", "冪等|べき等|幂等"), Property.IDEMPOTENT),
@@ -86,7 +98,7 @@ _PROPERTIES = (
         ),
         Property.POSITIVE,
     ),
-    (_words(r"cent(?:e?red)(?! (?:at|on|around))|zero[- ]mean", "中心化"), Property.CENTRED),
+    (_words(r"cent(?:e?red)(?! (?:at|on|around))", "中心化"), Property.CENTRED),
     (_words(r"binary", "二値|二值"), Property.BINARY),
     (_words(r"one-hot|sums? to (?:one|1)|probability vector", "ワンホット|独热"), Property.SUMS_TO_ONE),
 )
@@ -96,7 +108,10 @@ _RANKS = (
     (_words(r"scalars?|real numbers?|constants?", "スカラー|実数|定数|标量|实数|常数"), 0),
 )
 _IDENTITY = _words(r"(?:identity|unit) matrix|the identity", "単位行列|单位矩?阵")
-_SIGMOID = _words(r"sigmoid\w*|logistic", "シグモイド|ロジスティック|逻辑回归|对数几率|[Ss]igmoid")
+_TOPICS = {
+    "sigmoid": _words(r"sigmoid\w*|logistic", "シグモイド|ロジスティック|逻辑回归|对数几率|[Ss]igmoid"),
+    "frobenius": _words("Frobenius", "フロベニウス|F ?范数"),
+}
 _CONTRACTION = _words(
     r"Einstein(?:'s)? (?:notation|summation|convention)|summation convention",
     "縮約記法|总和约定|求和约定|アインシュタインの",
@@ -155,14 +170,58 @@ def sets_to_zero(statement: Statement) -> bool:
 
 
 def supposes(statement: Statement) -> bool:
-    clause = re.split(r",|\bthen\b|、|，", _open_sentence(statement))[-1]
+    clause = _CLAUSE_BREAK.split(_open_sentence(statement))[-1]
     after = _SUPPOSES_AFTER.match(statement.after) or _DEFINES_AFTER.match(statement.after)
-    return bool(_SUPPOSES.search(clause) or after)
+    return _ends_on(_SUPPOSES, clause) or bool(after)
 
 
 def is_passing(statement: Statement) -> bool:
     """Whether it is supposed for one case only."""
     return bool(_PASSING.search(_open_sentence(statement)) or _SUPPOSES_AFTER.match(statement.after))
+
+
+def changes_subject(statement: Statement) -> bool:
+    """Whether a sentence ends before the statement, and the next does not go on from it."""
+    *ended, last = _SENTENCE_END.split(statement.formula.before)
+    return (
+        bool(ended)
+        and not _GOES_ON.search(last[:24])
+        and bool(last.strip() or any(map(str.strip, ended[1:])))
+    )
+
+
+def heads_case(statement: Statement) -> bool:
+    """Whether it ends its sentence, as in "Case 1: x > 0.", so that the case goes on after it."""
+    return bool(re.match(r"[\s*_]*[.:。：]", statement.after))
+
+
+def argues(statement: Statement) -> bool:
+    """Whether it is cited as a known fact."""
+    return bool(_ARGUES.search(_CLAUSE_BREAK.split(_open_sentence(statement))[-1]))
+
+
+def qualifies(statement: Statement) -> bool:
+    """Whether it stands in a clause such as "with ...", which states and does not argue."""
+    return _ends_on(_QUALIFIES, _CLAUSE_BREAK.split(_open_sentence(statement))[-1])
+
+
+def qualifies_previous(statement: Statement) -> bool:
+    before = statement.formula.before.lstrip(" \n,、，(（")
+    return len(before) < 24 and not before[:1].isupper() and bool(_QUALIFIES.match(before))
+
+
+def reintroduces(statement: Statement) -> str | None:
+    """`anew` if the words take back what was said of the symbol, `here` if they only start to speak of it."""
+    sentence, words = _open_sentence(statement), description(statement)
+    if _WITHDRAWS.search(words) or re.search(r"\bnow (?:let|suppose|assume)\s*$", sentence, re.IGNORECASE):
+        return "anew"
+    return "here" if re.search(r"\b(?:let|suppose|assume)(?: that)?\s*$", sentence, re.IGNORECASE) else None
+
+
+def is_system(statement: Statement) -> bool:
+    """Whether its formula's rows stand in a brace, or the words call them a system."""
+    formula = statement.formula
+    return bool(_SYSTEM.search(formula.source[formula.span]) or _SYSTEM.search(lead_in(statement)))
 
 
 def opens_case(statement: Statement) -> bool:
@@ -220,8 +279,8 @@ def names_identity(text: str) -> bool:
     return bool(_IDENTITY.search(text))
 
 
-def names_sigmoid(text: str) -> bool:
-    return bool(_SIGMOID.search(text))
+def topics(text: str) -> list[str]:
+    return [topic for topic, pattern in _TOPICS.items() if pattern.search(text)]
 
 
 def names_contraction(text: str) -> bool:

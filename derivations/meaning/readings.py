@@ -15,9 +15,11 @@ from derivations.meaning.building import Builder
 from derivations.meaning.choices import Choice, Choices
 from derivations.meaning.context import Context, Doubt, Expansion, Inferences, Restart, Trail, Weight
 from derivations.meaning.definitions import Depth
+from derivations.meaning.derivatives import innermost
 from derivations.meaning.phrases import (
     Call,
     Figure,
+    Op,
     Phrase,
     Ref,
     Slope,
@@ -139,6 +141,7 @@ def read(scope: Scope, question: Question, choices: Choices, depth: Depth) -> Re
     premises = [phrases_of(scope, premise, choices) for premise in question.premises]
     every = [left, right, *(phrase for premise in premises for phrase in premise)]
     shared = {ref.symbol for ref in refs(left)} & {ref.symbol for ref in refs(right)}
+    shared |= set(map(Symbol, left.free_letters & right.free_letters))
     if premises:
         shared = {ref.symbol for ref in refs(left, right)} & {ref.symbol for ref in refs(*every[2:])}
     has_derivative = any(isinstance(part, Slope) for part in walk(*every))
@@ -185,18 +188,27 @@ def _equation(context: Builder, left: Phrase, right: Phrase) -> Equation:
 
 
 def _find_dependent(context: Context, phrases: list[Phrase]) -> None:
-    for part in walk(*phrases):
-        if isinstance(part, Slope) and part.variable and refs(part.variable):
-            body = part.body
-            while isinstance(body, Slope):
-                body = body.body
-            if isinstance(body, Ref) and body.symbol.capital != refs(part.variable)[0].symbol.capital:
-                defined = any(
-                    d.depth < Depth.VALUE and not d.is_model and d.head.ref.symbol == body.symbol
-                    for d in candidates(context, body)
-                )
-                variables = context.dependent.setdefault(body.view, []) if not defined else []
-                variables += [ref for ref in refs(part.variable)[:1] if ref not in variables]
+    """An undefined symbol that is differentiated, by a fraction or a prime, depends on the variable."""
+    parts = list(walk(*phrases))
+    slopes = [
+        (innermost(part), refs(part.variable)) for part in parts if isinstance(part, Slope) and part.variable
+    ]
+    primed = [part.arguments[0] for part in parts if isinstance(part, Op) and part.name == "prime"]
+    for body, (variable, *_) in (pair for pair in slopes if pair[1]):
+        scalars = [
+            each
+            for each in primed
+            if isinstance(each, Ref) and not context.rank(each) + context.rank(variable)
+        ]
+        for ref in (body, *scalars):
+            if not isinstance(ref, Ref) or ref.symbol.capital == variable.symbol.capital:
+                continue
+            formulas = (
+                each for each in candidates(context, ref) if each.depth < Depth.VALUE and not each.is_model
+            )
+            if all(each.head.ref.symbol != ref.symbol for each in formulas):
+                known = context.dependent.setdefault(ref.view, [])
+                known += [variable] * (variable not in known)
 
 
 def claim_of(context: Context, equation: Equation, posed: list[Equation]) -> Claim:

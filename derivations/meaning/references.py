@@ -13,7 +13,7 @@ from derivations.meaning.context import Context, Weight
 from derivations.meaning.conventions import conventional
 from derivations.meaning.declarations import Extent
 from derivations.meaning.definitions import Definition, Depth
-from derivations.meaning.phrases import Ref, refs
+from derivations.meaning.phrases import Ref, Symbol, refs
 from derivations.meaning.problems import NotUnderstoodError, undefined
 from derivations.meaning.survey import Axis
 from derivations.meaning.variables import part, variable
@@ -49,6 +49,10 @@ def resolve(context: Context, ref: Ref) -> Term:
     free = ref.symbol in context.frame.variables or has_definition
     if not free and (term := conventional(context, ref, resolve)) is not None:
         return term
+    if context.survey.complex.nearby(ref.symbol, context.position):
+        raise NotUnderstoodError(f"{ref.symbol} is complex, and only real numbers are checked")
+    if ref == Ref(Symbol("i")):
+        context.doubt(Weight.GRAVE, "i may be the imaginary unit")
     term = variable(context, ref, context.rank(ref))
     if not free:
         context.trail.undefined.update(

@@ -24,6 +24,7 @@ from derivations.meaning.phrases import (
     Running,
     Slope,
     Symbol,
+    Table,
     Times,
     affine,
     is_zero,
@@ -60,6 +61,13 @@ def is_number(phrase: Phrase | None) -> bool:
     )
 
 
+def is_value(phrase: Phrase | None) -> bool:
+    """A single number. A matrix of numbers is a definition, since it gives its name a shape."""
+    return (
+        phrase is not None and is_number(phrase) and not any(isinstance(part, Table) for part in walk(phrase))
+    )
+
+
 def derivative_in(phrase: Phrase | None) -> Slope | None:
     """The derivative that the phrase is, up to a sign, a number or a transpose."""
     match phrase and ungrouped(phrase):
@@ -79,6 +87,18 @@ def variable_of(slope: Slope) -> Ref | None:
         *([slope.variable] if slope.variable else function.arguments if isinstance(function, Call) else [])
     )
     return replace(written[0], symbol=written[0].symbol.parameter) if written else None
+
+
+def is_special_case(scope: Scope, statement: Statement, head: Head, right: Phrase) -> bool:
+    """The equation of "when ŷ = y, ..." defines nothing."""
+    if (
+        statement.formula.display
+        or head.parameters is not None
+        or is_number(right)
+        or not prose.is_passing(statement)
+    ):
+        return False
+    return isinstance(right, Ref) or scope.survey.occurs_before(head.ref.symbol, statement.position)
 
 
 def is_primed_derivative(scope: Scope, statement: Statement, phrase: Phrase) -> bool:
@@ -149,7 +169,7 @@ def defined_by(scope: Scope, statement: Statement) -> Head | None:
 def definition(scope: Scope, statement: Statement, head: Head, side: Side) -> Definition:
     phrase = scope.phrase(side)
     model = is_model(scope, statement, phrase)
-    constant = head.parameters is None and is_number(phrase) and not statement.comment
+    constant = head.parameters is None and is_value(phrase) and not statement.comment
     depth = Depth.VALUE if constant else Depth.SOLVED if model else Depth.PLAIN
     return Definition(head, [side], depth, statement.position, model)
 
@@ -222,7 +242,9 @@ def is_unit_length(scope: Scope, statement: Statement, left: Phrase, right: Phra
     match left:
         case Times((Op("transpose" | "prime", (other,)), Ref() as ref)) if other == ref:
             pass
-        case Op("norm", (Ref() as ref,)) | Raised(Op("norm", (Ref() as ref,)), Figure("2")):
+        case Op("norm" | "norm2", (Ref() as ref,)) | Raised(
+            Op("norm" | "norm2", (Ref() as ref,)), Figure("2")
+        ):
             pass
         case _:
             return False
@@ -238,19 +260,51 @@ def compares_indices(scope: Scope, statement: Statement) -> bool:
 
 
 def end_of_case(scope: Scope, statement: Statement, statements: Sequence[Statement]) -> int | None:
-    """The last statement under a hypothesis for one case: the end of the next displayed formula."""
+    """The last statement under a hypothesis for one case: that of its sentence, or of the next display."""
     if statement.comment or not (compares_indices(scope, statement) or prose.is_passing(statement)):
         return None
-    ahead = statements[statement.position.number :][:_CASE]
-    display = next((other for other in ahead if other.formula.display), None)
-    return display.end_of_formula if display else statement.position.number + _CASE
+    last = statement
+    for other in statements[statement.position.number :][:_CASE]:
+        goes_on = (last is statement and prose.heads_case(statement)) or not prose.changes_subject(other)
+        if other.formula is not last.formula and (last.formula.display or not goes_on):
+            break
+        last = other
+    return last.end_of_formula
+
+
+def _trailing(scope: Scope, statement: Statement, statements: Sequence[Statement]) -> Iterator[Hypothesis]:
+    """A condition such as "where a > 0" holds for the formula before it."""
+    previous = statements[statement.position.number - 1]
+    follows = not statement.opens_formula or (
+        previous.formula.display and prose.qualifies_previous(statement)
+    )
+    if (
+        not (statement.position.number and follows and statement.signs)
+        or statement.is_implied
+        or statement.chain.lead == "row"
+    ):
+        return
+    start = statements[previous.end_of_formula + 1 - len(previous.formula.chains)]
+    start = start if statement.opens_formula else previous
+    for link, sign in enumerate(statement.signs):
+        if (sign.text in COMPARISONS or sign.text == "∈") and is_simple_bound(scope, statement) | (
+            sign.text == "∈"
+        ):
+            for hypothesis in hypotheses(scope, statement, link, statement.position.number):
+                yield replace(hypothesis, position=start.position)
 
 
 def look_ahead(scope: Scope, statements: Sequence[Statement]) -> None:
     """Tell the scope what holds even before it is said: properties, and definitions after "where"."""
     for statement, following in zip(statements, (*statements[1:], None), strict=False):
+        until = end_of_case(scope, statement, statements) if prose.is_passing(statement) else None
         for hypothesis in described(scope, statement, following):
+            scope.describe(replace(hypothesis, until=until))
+        for hypothesis in _trailing(scope, statement, statements):
             scope.describe(hypothesis)
+        if not statement.formula.display and (turn := prose.reintroduces(statement)):
+            for ref in refs(*_subjects(scope, statement.sides[0])):
+                scope.turns.add(ref.symbol, statement.position, turn)
     for _, group in groupby(statements, key=lambda statement: id(statement.formula)):
         rows = list(group)
         heads = [defined_by(scope, row) for row in rows]
@@ -356,11 +410,10 @@ def described(scope: Scope, statement: Statement, following: Statement | None) -
             if prose.predicate(following).startswith(("are", "be", "は", "都"))
             else ""
         )
-    until = statement.position.number + _CASE if prose.is_passing(statement) else None
     for subject in _subjects(scope, statement.sides[0]):
         if isinstance(subject, Ref):
             yield from (
-                Hypothesis(kind, subject, None, statement.position, until) for kind in prose.properties(words)
+                Hypothesis(kind, subject, None, statement.position) for kind in prose.properties(words)
             )
 
 
@@ -368,7 +421,7 @@ def is_solved_next(scope: Scope, statement: Statement, following: Sequence[State
     """Whether the statements after it go on to solve it."""
     own = {ref.symbol.parameter for ref in refs(*filter(None, map(scope.phrase, statement.sides)))}
     for row in following:
-        if not row.signs:
+        if not row.signs or row.signs[0].text != "=":
             continue
         if row.is_implied and row is following[0]:
             return True

@@ -46,7 +46,7 @@ from derivations.reading.syntax import Bracket, Comparison, Items, Name, Node, N
 _FUNCTION_LETTERS = frozenset("fghφϕψσςΦΨΓℓLJFGPpq")
 _UNSUPPORTED = {"∫": "an integral", "lim": "a limit", "argmin": "an argmin", "argmax": "an argmax"}
 _UNSUPPORTED |= {"arg": "an argmin or argmax", "sup": "a supremum", "inf": "an infimum", "∞": "infinity"}
-_PAIRINGS = {"·": "dot", "⊙": "multiply", "∘": "multiply", "⊘": "divide"}
+_PAIRINGS = {"·": "dot", "×": "cross", "⊙": "multiply", "∘": "circle", "⊘": "divide"}
 PRIME = Name("′")
 
 
@@ -117,7 +117,8 @@ class Rows(ABC):
     ) -> tuple[list[Phrase], Sequence[Node]]:
         if not (left and nodes) or sign == "⊗":
             raise NotUnderstoodError(f"`{sign}` is not understood here")
-        if sign == "×" or (sign == "·" and (dotted or syntax.Dots() in nodes)):
+        scales = sign == "×" and (isinstance(left[-1], Figure) or not is_name(nodes[0]))
+        if scales or (sign in "·×" and (dotted or syntax.Dots() in nodes)):
             return left, nodes
         first, rest = self._factor(nodes)
         right = [first]
@@ -179,7 +180,11 @@ class Rows(ABC):
         named = written.nabla and any(
             isinstance(part, Call) for part in (first, *getattr(first, "arguments", ()))
         )
-        if named != self.choices.take(Choice.DERIVATIVE_SCOPE):
+        # The short reading must not excuse a forgotten product rule.
+        variables = set[str]().union(*(self.phrase(node).free_letters for node in written.variables if node))
+        is_closed = isinstance(first, Call) or (isinstance(first, Group) and not argument_bracket(rest[0]))
+        may_end = named or is_closed or (isinstance(first, Ref) and not first.free_letters & variables)
+        if may_end and named != self.choices.take(Choice.DERIVATIVE_SCOPE):
             return first, rest
         end = next((at for at, node in enumerate(rest) if differential(node)), len(rest))
         while end and isinstance(rest[end - 1], Operator):
@@ -231,6 +236,8 @@ class Rows(ABC):
                     limits.append((index, integer(lower), upper, None))
                 case Comparison((Name(index), other), ("≠",)):
                     lower_limit = limits.pop()[1] if limits and limits[-1][0] == index else None
+                    if isinstance(other, Name) and self.choices.take(Choice.BOTH_INDICES):
+                        limits.append((other.text, lower_limit, upper, None))
                     limits.append((index, lower_limit, upper, integer(other)))
                 case Comparison((low, Name(index), high), ("≤" | "<" as first, "≤" | "<" as second)):
                     limits.append(
@@ -262,8 +269,9 @@ class Rows(ABC):
         if not (isinstance(bracket, Bracket) and bracket.opening in ("(", "[", "{")):
             argument, rest = self._unbracketed(nodes)
             return self._operation(operation, name, (argument,)), rest
-        if isinstance(first, Script) and first.above is not None and first.below is None:
-            inside = operation not in ("exp", "sin", "cos", "diag") and first.above != Numeral("2")
+        is_raised = isinstance(first, Script) and first.above is not None and first.below is None
+        if is_raised and operation in ("log", "trace", "det") and not is_name(bracket.body):
+            inside = getattr(first, "above", None) != Numeral("2")
             if inside != self.choices.take(Choice.POWER_OF_CALL):
                 argument, rest = (
                     self._unbracketed(nodes) if operation == "trace" else (self.phrase(first), nodes[1:])
@@ -285,7 +293,8 @@ class Rows(ABC):
             return first, rest
         simple = is_name(rest[0]) and not isinstance(first, Over | Call | Group)
         factors = [first]
-        if simple != self.choices.take(Choice.ARGUMENT_SCOPE):
+        is_tight = isinstance(first, Figure) or (isinstance(nodes[0], Name) and isinstance(rest[0], Name))
+        if (simple and is_tight) or simple != self.choices.take(Choice.ARGUMENT_SCOPE):
             while self._joins(rest) and (is_name(rest[0]) or not simple):
                 factor, rest = self._factor(rest)
                 factors.append(factor)
@@ -331,7 +340,12 @@ class Rows(ABC):
         if self.vocabulary.is_defined_function(name, self.position):
             likely = simple or not here
             return likely != (here and self.choices.take(Choice.CALL))
-        if not (simple or upright or letter.text in _FUNCTION_LETTERS):
+        if not (
+            simple
+            or upright
+            or letter.text in _FUNCTION_LETTERS
+            or self.vocabulary.is_called(name, self.position)
+        ):
             return False
         # A letter that is never a quantity is no factor: as one, it would prove `f(x + y) = f(x) + f(y)`.
         return not here and (not quantity or (simple or upright) != self.choices.take(Choice.CALL))

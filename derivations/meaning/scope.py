@@ -45,6 +45,8 @@ class Scope:
         self._definitions: defaultdict[Symbol, list[Definition]] = defaultdict(list)
         self._upcoming = Timeline[Symbol, Definition]()
         self._hypotheses: defaultdict[Symbol, list[Hypothesis]] = defaultdict(list)
+        self.turns = Timeline[Symbol, str]()
+        """Where the prose introduces a symbol: what follows says nothing of what came before."""
         self._described = Timeline[Symbol, Hypothesis]()
 
     def define(self, definition: Definition) -> None:
@@ -131,6 +133,12 @@ class Scope:
         rank = self.survey.usage(position).rank
         return (rank(whole) or 0) == len(piece.indices) - len(whole.indices) + (rank(piece) or 0)
 
+    def subscript_variable(self, symbol: Symbol, position: Position) -> Ref | None:
+        """The x of `f_x`, where f is a function of x."""
+        by = Ref(Symbol(symbol.label))
+        function = self.formula_of(Head(Ref(symbol._replace(label=""))), position) if symbol.label else None
+        return by if function and by in (function.head.parameters or ()) else None
+
     def primed_variable(self, phrase: Phrase, position: Position) -> Ref | None:
         """The variable, if a prime on the phrase is a derivative: `(x^2)'`, or `y'` after `y = x^2`."""
         if isinstance(phrase, Ref) and (self.defined(primed(phrase).symbol) or not phrase.symbol.is_plain):
@@ -155,18 +163,30 @@ class Scope:
     def hypotheses(self, symbols: Iterable[Symbol], position: Position) -> list[Hypothesis]:
         found: dict[Hypothesis, None] = {}
         for symbol in sorted(symbols):
-            described = (
-                h
-                for there, h in self._described.around(symbol, position)
-                if there <= position or (there.is_near(position) and h.until is None)
+            stated = self._hypotheses.get(symbol, [])
+            described = [each for _, each in self._described.around(symbol, position)]
+            described = [each for each in described if not any(_overrides(other, each) for other in stated)]
+            found.update(
+                (each, None) for each in (*stated, *described) if self._holds_at(each, symbol, position)
             )
-            found.update(dict.fromkeys((*self._hypotheses.get(symbol, ()), *described)))
-        return [
-            hypothesis
-            for hypothesis in found
-            if not hypothesis.position.is_far(position)
-            and (hypothesis.until is None or position.number <= hypothesis.until)
-        ]
+        return list(found)
+
+    def _holds_at(self, hypothesis: Hypothesis, symbol: Symbol, position: Position) -> bool:
+        there, turns = hypothesis.position, self.turns.around(symbol, position)
+        if there > position:
+            return (
+                there.is_near(position)
+                and hypothesis.until is None
+                and not any(position < at <= there for at, _ in turns)
+            )
+        ended = hypothesis.until is not None and position.number > hypothesis.until
+        withdrawn = any(there < at <= position and turn == "anew" for at, turn in turns)
+        return not (ended or withdrawn or there.is_far(position))
+
+
+def _overrides(stated: Hypothesis, described: Hypothesis) -> bool:
+    """A label in {-1, 1} is called binary too."""
+    return (stated.kind, described.kind) == (Property.SIGNS, Property.BINARY)
 
 
 def _contradict(old: Hypothesis, new: Hypothesis) -> bool:

@@ -15,6 +15,7 @@ from derivations.meaning.phrases import (
     Plus,
     Ref,
     Running,
+    Slope,
     Symbol,
     View,
     affine,
@@ -22,6 +23,8 @@ from derivations.meaning.phrases import (
 from derivations.meaning.phrasing import Phrasebook
 from derivations.meaning.statements import Position, Side, Statement, Timeline
 from derivations.meaning.usage import Usage, natural_rank
+from derivations.meaning.vocabulary import core
+from derivations.reading.syntax import Name
 
 
 class Axis(NamedTuple):
@@ -62,18 +65,22 @@ class Survey:
         self.views = Timeline[View, bool]()
         """Where a view occurs, with symbolic subscripts if it has any."""
         self.by_columns = Timeline[Symbol, bool]()
+        self.variables = Timeline[Symbol, bool]()
+        """What derivatives are taken by."""
+        self.complex = Timeline[Symbol, bool]()
         self.random = Timeline[Symbol, bool]()
         self.identities = Timeline[Symbol, bool]()
         """The letters that the prose calls an identity matrix."""
         self.quantities = Timeline[Symbol, bool]()
         """The letters taken from 1 or from a datum: no π of a circle, and no count."""
-        self._sigmoids = Timeline[None, bool]()
+        self.topics = Timeline[str, bool]()
+        """Where the prose names a convention: `sigmoid` or `frobenius`."""
         self._symbols = Timeline[Symbol, bool]()
         self._arrays = Timeline[None, bool]()
         for statement in statements:
             self._declare(statement)
-            if statement.opens_formula and prose.names_sigmoid(statement.before + statement.after):
-                self._sigmoids.add(None, statement.position, True)
+            for topic in prose.topics(statement.before + statement.after) if statement.opens_formula else ():
+                self.topics.add(topic, statement.position, True)
         phrases = [
             (side.position, phrase)
             for statement in statements
@@ -126,9 +133,6 @@ class Survey:
             for there, _ in self._symbols.around(symbol, position)
         )
 
-    def names_sigmoid(self, position: Position) -> bool:
-        return bool(self._sigmoids.nearby(None, position))
-
     def speaks_of_arrays(self, position: Position) -> bool:
         return bool(self._arrays.nearby(None, position))
 
@@ -148,6 +152,8 @@ class Survey:
                 if (extent := bound.get(index.symbol or "")) and not extent.lower.symbols:
                     self._note_extent(self.summed, phrase, place, extent, position)
         match phrase:
+            case Slope(variable=Ref(symbol)):
+                self.variables.add(symbol, position, True)
             case Ref(symbol):
                 self._symbols.add(symbol, position, True)
             case Plus((Figure("1") | Ref(indices=(_, *_)), Minus(Ref(symbol)))):
@@ -171,6 +177,9 @@ class Survey:
         for sign, side in zip(statement.signs, statement.sides[1:], strict=True):
             if sign.text == "∈" and (layout := declarations.space(book, side)):
                 self._lay_out(names, layout, position)
+            elif sign.text == "∈" and core(side.node) == Name("C", "blackboard"):
+                for ref in names:
+                    self.complex.add(ref.symbol, position, True)
             elif sign.text == "∼":
                 for ref in names:
                     self.random.add(ref.symbol, position, True)

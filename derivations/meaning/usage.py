@@ -26,7 +26,7 @@ from derivations.meaning.phrases import (
 )
 
 MINUS_ONE = Minus(Figure("1"))
-_ON_ARRAYS = ("transpose", "trace", "det", "diag", "norm", "norm1", "frobenius", "inner", "softmax")
+_ON_ARRAYS = ("transpose", "trace", "det", "diag", "norm", "norm1", "norm2", "frobenius", "inner", "softmax")
 _VECTOR_LETTERS = frozenset("xzuvwθβ")
 _NUMBERS = frozenset({Symbol("e"), Symbol("π")})
 
@@ -77,7 +77,7 @@ class Usage:
                 yield from self.as_array(body, firm)
             case Op("transpose" | "prime", (body,)):
                 yield from self.as_array(body, firm)
-            case Op("multiply", terms) | Plus(terms):
+            case Op("multiply" | "circle", terms) | Plus(terms):
                 for term in terms:
                     yield from self.as_array(term, (firm and len(terms) == 1) or (firm and _is_capital(term)))
             case Times(factors):

@@ -133,6 +133,7 @@ class Vocabulary:
     def __init__(self, statements: Sequence[Statement]) -> None:
         self._integers = Timeline[str, bool]()
         self._functions = Timeline[tuple[Node, bool], bool]()
+        self._called = Timeline[tuple[Node, bool], bool]()
         self._quantities = Timeline[tuple[Node, bool], bool]()
         self._subscripts = Timeline[tuple[str, int], bool]()
         self._contractions = Timeline[None, bool]()
@@ -154,6 +155,14 @@ class Vocabulary:
         for node in nodes(*sides):
             if isinstance(node, Items | syntax.Terms | syntax.Grid):
                 self._read_dots(node, position)
+            for name, bracket in pairwise(node.factors if isinstance(node, Row) else ()):
+                if (
+                    is_name(name)
+                    and isinstance(bracket, Bracket)
+                    and bracket.opening == "("
+                    and is_name(bracket.body)
+                ):
+                    self._called.add(key_of(name), position, True)
             if isinstance(node, Script):
                 self._read_script(node, position)
         if (
@@ -226,6 +235,10 @@ class Vocabulary:
 
     def is_defined_function(self, name: Node, position: Position) -> bool:
         return self._functions.nearest(key_of(name), position) is not None
+
+    def is_called(self, name: Node, position: Position) -> bool:
+        """Whether the name stands before a lone symbol in brackets, which a factor seldom does."""
+        return bool(self._called.nearby(key_of(name), position))
 
     def is_quantity(self, name: Node, position: Position) -> bool:
         entry = self._quantities.nearest(key_of(name), position)
