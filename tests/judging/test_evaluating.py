@@ -54,7 +54,7 @@ def evaluated(term, data):
 
     with ctx.workprec(128):
         value = Scope(lookup, Budget()).value(term, SIZES)
-    return np.array([float(cell) for cell in entries(value)]).reshape(size(value)).squeeze()
+    return np.array([float(arb(cell)) for cell in entries(value)]).reshape(size(value)).squeeze()
 
 
 def differences(function, data, name, step=1e-5):
