@@ -22,6 +22,8 @@ CHOLESKY_INFLATION = 1e6
 # Columns are dependent if they become so when changed by QR's own error, or by the rounding of their values.
 _FACTORING_ERROR = 1e-13
 _ROUNDING_ERROR = 2 * EPSILON
+# Up to this inflation, and with a diagonal far from underflow, float32 gives an inverse about three digits.
+_ROUGH_INFLATION, _ROUGH_DIAGONAL = 4e3, 1e-20
 _IDENTITIES = [np.eye(size, order="F") for size in range(16)]
 
 
@@ -46,6 +48,12 @@ def inflation(inverse: Array, matrix: Array) -> float:
     factors = list(map(operator.mul, diagonal, matrix.diagonal().tolist()))
     # This catches NaN, and columns so small that their squares underflow.
     return max(factors) if sum(diagonal) + sum(factors) < 1e250 else math.inf
+
+
+def suits_float32(inverse: Array | None, matrix: Array) -> bool:
+    """Whether this Hessian can steer a fit when its products are taken in float32."""
+    is_sound = inverse is not None and inflation(inverse, matrix) <= _ROUGH_INFLATION
+    return bool(is_sound and matrix.diagonal().min() > _ROUGH_DIAGONAL)
 
 
 def is_fragile(basis: Basis, inverse: Array, matrix: Array) -> bool:

@@ -117,36 +117,53 @@ def add_curvature(matrix: Array, first: int, end: int, curvature: Any) -> None:
         diagonal += curvature
 
 
-def gram(Z: Array, weights: Any, bordered: bool) -> Array:
-    """Zᵀ diag(weights) Z for weights of either sign, or one scalar. If `bordered`, as in `project`."""
+def gram(Z: Array, weights: Any, bordered: bool, rough: Any = None) -> Array:
+    """Zᵀ diag(weights) Z for weights of either sign, or one scalar. If `bordered`, as in `project`.
+
+    The products are taken in `rough`, if it is given: a copy of Z in float32, which may be overwritten.
+    """
     is_scalar = not getattr(weights, "ndim", 0)
     if is_scalar:
-        inner = _squared(Z)
+        inner = _squared(Z if rough is None else rough)
     elif len(Z) < _STACK_ROWS:
         inner = (Z.T * weights).dot(Z)
     else:
-        rooted = Z * np.sqrt(np.abs(weights))[:, None]
-        inner = _squared(rooted)
-        if weights.min() < 0:
-            inner -= 2 * _squared(rooted[weights < 0])
-    whole = inner
+        inner = _weighted(Z, weights) if rough is None else _weighted(rough, weights.astype(np.float32))
+    whole = inner = np.asarray(inner, np.float64)
     if bordered:
         whole = np.empty((len(inner) + 1, len(inner) + 1))
         whole[1:, 1:] = inner
-        whole[0, 1:] = whole[1:, 0] = project(Z, ones(len(Z)) if is_scalar else weights, False)
-        whole[0, 0] = len(Z) if is_scalar else weights.dot(ones(len(Z)))
+        whole[0] = whole[:, 0] = project(Z, ones(len(Z)) if is_scalar else weights, True)
     return weights * whole if is_scalar else whole
+
+
+def _weighted(Z: Array, weights: Array) -> Array:
+    width, rough = Z.shape[1], Z.dtype == np.float32
+    if rough and width <= _STACK_WIDTH["rows"] and Z.flags.c_contiguous:
+        weighted = weights.repeat(width).reshape(Z.shape)  # Broadcasting along short rows is slower.
+        weighted *= Z
+        return _stacked_product(weighted, Z)
+    rooted = np.multiply(Z, np.sqrt(np.abs(weights))[:, None], out=Z if rough else None)
+    product = _squared(rooted)
+    return product - 2 * _squared(rooted[weights < 0]) if weights.min() < 0 else product
 
 
 def _squared(Z: Array) -> Array:
     count, width = Z.shape
     if count < 4 * _STACK_ROWS or not 1 < width <= _STACK_WIDTH["columns" if Z.flags.fnc else "rows"]:
         return Z.T.dot(Z) if Z.flags.forc else Z.T @ Z
-    even = count - count % _STACK_ROWS
-    stack, rest = Z[:even].reshape(-1, _STACK_ROWS, width), Z[even:]
     product = np.empty((width, width))
     # NumPy sends Zᵀ Z to the symmetric kernel. Leaving out one column keeps it from noticing.
-    product[1:] = (stack[:, :, 1:].mT @ stack).sum(axis=0) + rest[:, 1:].T @ rest
+    product[1:] = _stacked_product(Z[:, 1:], Z)
     product[0, 1:] = product[1:, 0]
     product[0, 0] = Z[:, 0] @ Z[:, 0]
     return product
+
+
+def _stacked_product(left: Array, right: Array) -> Array:
+    """leftᵀ right, as a sum of small products."""
+    length = _STACK_ROWS * (4 if right.shape[1] <= _STACK_WIDTH["rows"] // 2 else 1)
+    stacks, even = len(left) // length, len(left) - len(left) % length
+    lefts = left[:even].reshape(stacks, length, left.shape[1])
+    rights = right[:even].reshape(stacks, length, right.shape[1])
+    return np.asarray((lefts.mT @ rights).sum(axis=0) + left[even:].T @ right[even:])

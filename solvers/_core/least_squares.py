@@ -5,7 +5,15 @@ import math
 import numpy as np
 
 from solvers._core import design, refining
-from solvers._core.conditioning import EPSILON, Curvature, inflation, inverse_of, is_fragile, whiten
+from solvers._core.conditioning import (
+    EPSILON,
+    Curvature,
+    inflation,
+    inverse_of,
+    is_fragile,
+    suits_float32,
+    whiten,
+)
 from solvers._core.design import Basis
 from solvers._core.loss import Array
 from solvers._core.problem import Point, Problem, Solution
@@ -17,12 +25,19 @@ _HARMLESS_GROWTH = 500
 _PLAIN_INFLATION = 1e4
 # With so few rows the time goes to NumPy's calls, not to arithmetic, and extra precision is cheap.
 _FEW_ROWS = 1024
-_MOST_REFINEMENTS = 12
+_MOST_REFINEMENTS, _MOST_ROUGH_PASSES = 12, 6
+# From this size on, float32 saves more time on the Gram matrix than the passes that make up for it take.
+_ROUGH_WIDTH, _ROUGH_ROWS_A_COLUMN = 128, 20
 
 
 def solve(problem: Problem) -> Solution | None:
     """The minimum, or None where the loss is not convex or refinement stalls."""
-    return _solve_briefly(problem) or _solve_plainly(problem) or _solve_exactly(problem)
+    return (
+        _solve_briefly(problem)
+        or _solve_roughly(problem)
+        or _solve_plainly(problem)
+        or _solve_exactly(problem)
+    )
 
 
 def _solve_briefly(problem: Problem) -> Solution | None:
@@ -47,6 +62,36 @@ def _solve_briefly(problem: Problem) -> Solution | None:
     if inverse is None or inflation(inverse, gram) > 4 * _HARMLESS_GROWTH:
         return None
     return Solution(inverse[size, :size] / (curvature * inverse.item(-1)), None, 1)
+
+
+def _solve_roughly(problem: Problem) -> Solution | None:
+    """Many well-conditioned columns: a Gram matrix in float32, then steps in float64 until they vanish."""
+    rows = problem.rows
+    if (
+        rows.width < _ROUGH_WIDTH
+        or rows.count < _ROUGH_ROWS_A_COLUMN * rows.width
+        or type(rows) is not MemoryRows
+    ):
+        return None
+    basis = problem.sampled_basis(_HARMLESS_GROWTH / 5)
+    origin = problem.evaluate(basis, np.zeros(problem.size), value=False, rough=True)
+    inverse = inverse_of(origin.hessian)
+    if (
+        inverse is None
+        or not suits_float32(inverse, origin.hessian)
+        or is_fragile(basis, inverse, origin.hessian)
+    ):
+        return None
+    theta, units, previous = _step(origin, inverse)[0], np.sqrt(origin.hessian.diagonal()), 0.0
+    for iteration in range(2, _MOST_ROUGH_PASSES + 1):
+        point = problem.evaluate(basis, theta, hessian=False)
+        theta, value = _step(point, inverse)
+        length, size = np.abs((theta - point.theta) * units).max(), np.abs(theta * units).max()
+        # The error left after this step is about length * (length / previous).
+        if length * length <= EPSILON * size * previous and math.isfinite(value):
+            return Solution(basis.original(theta), _refined(point.value, value), iteration)
+        previous = length
+    return None
 
 
 def _solve_plainly(problem: Problem) -> Solution | None:

@@ -48,8 +48,11 @@ class Problem:
     def size(self) -> int:
         return self.rows.width + self.intercept
 
-    def evaluate(self, basis: Basis, theta: Array, value: bool = True, hessian: bool = True) -> Point:
-        sums = self.rows.reduce(_block_sums, self.loss, self.settings, basis, theta, value, hessian)
+    def evaluate(
+        self, basis: Basis, theta: Array, value: bool = True, hessian: bool = True, rough: bool = False
+    ) -> Point:
+        """One pass over the rows. A `rough` Hessian has the precision and the range of float32."""
+        sums = self.rows.reduce(_block_sums, self.loss, self.settings, basis, theta, value, hessian, rough)
         return self.penalised(basis, Point(theta, sums[0], sums[1], sums[2] if hessian else None))
 
     def penalised(self, basis: Basis, point: Point) -> Point:
@@ -121,20 +124,29 @@ def _block_sums(
     theta: Array,
     value: bool,
     hessian: bool,
+    rough: bool,
 ) -> tuple[float, Array, Any]:
     point = evaluate_block(
-        (basis.columns(block[0]), block[1], block[2]), loss, settings, theta, value, hessian
+        (basis.columns(block[0]), block[1], block[2]), loss, settings, theta, value, hessian, rough
     )
     return point.value, point.gradient, point.hessian if hessian else 0.0
 
 
 def evaluate_block(
-    block: Block, loss: Loss, settings: Mapping[str, Any], theta: Array, value: bool, hessian: bool
+    block: Block,
+    loss: Loss,
+    settings: Mapping[str, Any],
+    theta: Array,
+    value: bool,
+    hessian: bool,
+    rough: bool = False,
 ) -> Point:
     """The sums over a block that is already in the coordinates of `theta`."""
     Z, arrays, weights = block
     count, width = Z.shape
     bordered = len(theta) > width
+    # This comes first, because it brings the block into the cache faster than BLAS does.
+    copy = Z.astype(np.float32) if rough and hessian else None
     score = design.scores(Z, theta) if theta[-1] or np.count_nonzero(theta) else design.zeros(count)
     slope = design.per_row(loss.slope(score, *arrays, **settings), count, weights)
     point = Point(theta, math.nan, design.project(Z, slope, bordered), None)
@@ -143,5 +155,5 @@ def evaluate_block(
         point.value = float(values.dot(design.ones(count) if weights is None else weights))
     if hessian:
         curvature = loss.curvature(score, *arrays, **settings)
-        point.hessian = design.gram(Z, curvature if weights is None else curvature * weights, bordered)
+        point.hessian = design.gram(Z, curvature if weights is None else curvature * weights, bordered, copy)
     return point

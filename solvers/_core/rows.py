@@ -1,5 +1,6 @@
 """The loop over row blocks. Everything else in the engine sees the data only through `reduce`."""
 
+import copy
 import functools
 import operator
 from collections.abc import Callable, Hashable, Mapping
@@ -77,6 +78,7 @@ class MemoryRows:
     weights: Any = None
     has_zero_weights = is_vector = False
     is_small = True
+    _blocks = slice(None)
 
     def __init__(self, data: Mapping[str, Data], weights: Data, domains: Mapping[str, Domain]) -> None:
         if weights is not None:
@@ -121,6 +123,10 @@ class MemoryRows:
     def block_rows(self) -> int:
         return min(max(_BLOCK_VALUES // (self.width + 1) // 256 * 256, _BLOCK_ROWS[0]), _BLOCK_ROWS[1])
 
+    @property
+    def starts(self) -> range:
+        return range(0, self.count, self.block_rows)[self._blocks]
+
     def take(self, rows: Any) -> Block:
         weights = None if self.weights is None else np.asarray(self.weights[rows], np.float64)
         X = np.asarray(self.X[rows], np.float64)
@@ -145,13 +151,18 @@ class MemoryRows:
         X, arrays, weights = self.take(((stretches + scattered) * length).astype(np.intp))
         return self.like((X, arrays, design.per_row(length, len(X), weights)))
 
+    def thinned(self, first: int, stride: int) -> tuple["MemoryRows", float]:
+        """Rows whose `reduce` visits only every so many blocks, and their share of all rows."""
+        rows = copy.copy(self)
+        rows._blocks = slice(first, None, stride)
+        return rows, sum(min(self.block_rows, self.count - start) for start in rows.starts) / self.count
+
     def reduce(
         self, function: Callable[..., Result], *arguments: Any, merge: Callable[[Any, Any], Any] = add
     ) -> Result:
         if self.whole is not None:
             return function(self.whole, *arguments)
-        size = self.block_rows
-        starts = range(0, self.count, size)
+        size, starts = self.block_rows, self.starts
         length = -(-len(starts) // _RUNS)
 
         @np.errstate(all="ignore")

@@ -171,3 +171,26 @@ def test_extra_precision_products_match_fractions(seed, length, exponent):
         - sum(Fraction(a) * Fraction(b) for a, b in zip(vector, column, strict=True))
     )
     assert abs(error) <= 2.0**-78 * np.abs(vector).sum()
+
+
+@pytest.mark.parametrize("hardship", ["plain", "rare dummies", "wild scales", "huge offsets", "tiny", "vast"])
+def test_wide_least_squares_keep_their_digits_despite_float32(random, respond, distance, hardship):
+    X = random.normal(size=(2800, 130))
+    head, y = HARDSHIPS.get(hardship, HARDSHIPS["plain"])(X[:, :4], respond(linear, X))
+    X = np.column_stack([head, X[:, 4:]]) * {"tiny": 1e-22, "vast": 1e22}.get(hardship, 1)
+    bound = 1e-8 if hardship == "huge offsets" else 1e-14  # A huge intercept is rounded.
+    assert distance(linear, linear.fit(X, y), X, y) < bound
+
+
+@pytest.mark.parametrize("scale", [1e-22, 1e22])
+def test_columns_whose_squares_leave_the_range_of_float32(random, respond, distance, scale):
+    X = random.normal(size=(60_000, 4))
+    X, y = X * [scale, 1, 1, 1], respond(poisson, X)
+    assert distance(poisson, poisson.fit(X, y), X, y) < 1e-8
+
+
+@pytest.mark.parametrize(("hardship", "lam"), [("plain", 1e4), ("sorted by response", 0.0)])
+def test_a_second_stage_on_some_blocks(random, respond, distance, hardship, lam):
+    X = random.normal(size=(180_000, 20))
+    X, y = HARDSHIPS[hardship](X, respond(poisson, X))
+    assert distance(poisson, poisson.fit(X, y, lam=lam), X, y, lam=lam) < 1e-9

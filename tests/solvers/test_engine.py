@@ -69,6 +69,7 @@ def assert_minimum(loss, X, y):
     assert np.linalg.eigvalsh(hessian)[0] > 0
     assert np.abs(np.linalg.solve(hessian, loss.slope(score, y) @ Z)).max() < 1e-8 * np.abs(fit.coef).max()
     assert fit.loss == pytest.approx(loss.value(score, y).sum(), rel=1e-9)
+    return fit
 
 
 @pytest.mark.parametrize(("level", "scale"), [(0, 1), (1e5, 1), (0, 1e3), (0, 1e-4)])
@@ -140,3 +141,19 @@ def test_closed_forms_are_solved_whatever_the_units(X):
     X[:, 2] = X[:, 0] * 0.3
     with pytest.raises(DependentColumnsError, match="columns 0, 2"):
         engine.solve(X.T @ X, X[0])
+
+
+def test_a_large_robust_fit_takes_two_passes(random):
+    X = random.normal(size=(1_000_000, 6))
+    y = X @ random.normal(size=6) * 3 + random.standard_t(2, len(X))
+    assert assert_minimum(PSEUDO_HUBER, X, y).iterations == 2
+
+
+def test_float32_hides_no_dependent_columns(random):
+    X = random.normal(size=(12_000, 130))
+    X[:, 7] = X[:, 3] / 3 - X[:, 90]
+    y = X[:, 0] + random.normal(size=len(X))
+    with pytest.raises(DependentColumnsError, match="columns 3, 7, 90"):
+        engine.fit(squares(), {"X": X, "y": y, "c": np.ones(len(X))})
+    with pytest.raises(DependentColumnsError, match="columns 0, 1, 2"):
+        engine.fit(PSEUDO_HUBER, {"X": np.tile(X[:, [3, 7, 90]], (5, 1)), "y": np.tile(y, 5)})
