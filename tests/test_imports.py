@@ -41,7 +41,10 @@ def test_no_modules_import_each_other():
     paths = [path for package in ("derivations", "solvers") for path in (ROOT / package).rglob("*.py")]
     modules = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in paths}
     graph = {
-        module: {name if name in modules else name.rpartition(".")[0] for name in imported(path, ast.iter_child_nodes)}
+        module: {
+            name if name in modules else name.rpartition(".")[0]
+            for name in imported(path, ast.iter_child_nodes)
+        }
         for module, path in modules.items()
     }
     assert set(TopologicalSorter(graph).static_order()) >= modules.keys()
@@ -56,4 +59,7 @@ def test_no_modules_import_each_other():
 )
 def test_what_is_not_needed_is_not_loaded(code, absent):
     script = f"{code}; import sys; print([name for name in {absent} if name in sys.modules])"
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "[]\n"
+    assert (
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+        == "[]\n"
+    )
