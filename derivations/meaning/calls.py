@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.terms import (
@@ -76,6 +77,12 @@ def _recalls(context: Context, phrase: Call, definition: Definition) -> bool:
     return all(name is not None and name.symbol in reached for name in names)
 
 
+def _comes_between(context: Context, definition: Definition, parameter: Ref, argument: Ref) -> bool:
+    """A loss L(z) that is written in y = f(z) is often called L(y) as well."""
+    reach = partial(context.scope.reach, position=context.position)
+    return argument.symbol in reach(definition.head.ref.symbol) and parameter.symbol in reach(argument.symbol)
+
+
 def _defined(context: Context, phrase: Call, definition: Definition) -> Term:
     indices = {
         **context.frame.indices,
@@ -95,6 +102,8 @@ def _defined(context: Context, phrase: Call, definition: Definition) -> Term:
             indices[str(name)] = context.integer(count)
         else:
             values[placed(context, name)] = value = argument_for(context, parameter, argument)
+            if isinstance(argument, Ref) and _comes_between(context, definition, name, argument):
+                context.doubt(Weight.SLIGHT, f"{definition.head} may be meant as a function of {argument}")
             is_open = isinstance(argument, Ref) and value.is_scalar and not context.has_stated_rank(argument)
             if is_open and _takes_array(context, definition, name):
                 context.known.ranks[refs(argument)[0].view] = context.rank(name) or 1

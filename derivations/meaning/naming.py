@@ -83,9 +83,10 @@ class Subscripts:
             return ref
         pieces = self._pieces(ref, below)
         if not all(self._is_index(ref, piece, len(pieces)) for piece in pieces):
-            if any(self._has_own_index(piece) for piece in pieces):
+            inner = dict.fromkeys(index for piece in pieces for index in self._own_indices(piece))
+            if inner and not isinstance(below, Comparison):
                 raise NotUnderstoodError(f"the subscript of {ref.symbol} is neither an index nor a label")
-            return labelled(ref, below)
+            return replace(labelled(ref, below), indices=(*ref.indices, *inner))
         if (
             ref.symbol.is_capital
             and len(pieces) == 1
@@ -148,7 +149,7 @@ class Subscripts:
                 return affine(self.phrase(piece)) is not None
         return False
 
-    def _has_own_index(self, piece: Node) -> bool:
-        """`w_{y_i}` changes with i, so it cannot be a fixed name."""
+    def _own_indices(self, piece: Node) -> list[Affine]:
+        """`w_{y_i}` and `n_{x_i = 1}` change with i, so they cannot be fixed names."""
         inner = [node for node in nodes(piece) if isinstance(node, Name) and node is not piece]
-        return any(map(self._counts, inner))
+        return [self.integer(node) for node in inner if self._counts(node)]

@@ -142,12 +142,15 @@ def ranges(context: Context, integers: frozenset[str]) -> dict[str, Range]:
     """A free index takes the values stated for it, or else those of the axis that it is a subscript on."""
     found: dict[str, Range] = {}
     sizes = context.sizes
-    for _, size, index, extent in context.trail.subscripts:
+    runs = {axis: run for axis, _, _, run in context.trail.subscripts if run and not run.lower.symbols}
+    for axis, size, index, extent in context.trail.subscripts:
         name = index.symbols[0] if len(index.symbols) == 1 and index.coefficients[0][1] == 1 else None
         if extent or name is None or name in found or name in context.trail.limits:
             continue
         origin = Affine(sizes.origin(size))
         span = extent_of(context, size) or Extent(origin, origin.plus(sizes.resolved(size)).minus(1))
+        if not span.upper.symbols and axis in runs and runs[axis].upper.symbols:
+            span = runs[axis]  # The size came from a numerical example, and this step is general.
         if integers.issuperset(span.upper.symbols):
             found[name] = Range(name, span.lower.minus(index.constant), span.upper.minus(index.constant))
     for name in sorted(integers):

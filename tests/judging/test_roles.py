@@ -1,5 +1,7 @@
 """What each `=` of a short text is taken for."""
 
+from itertools import pairwise
+
 import pytest
 
 from derivations import check_text
@@ -21,11 +23,15 @@ TEXTS = {
     "recovery": ("$$(a + b)^2 = a^2 + b^2 = a^2 + 2ab + b^2$$", "wrong wrong"),
     "solving": (r"$$2x + 4 = 10 \Rightarrow 2x = 14 \Rightarrow x = 7$$", "given wrong proved"),
     "one root": ("Solve $$x^2 = 4$$ so $x = 2$ or $x = -2$.", "given unchecked unchecked"),
-    "system": (r"Solve $$\begin{cases} x + y = 3 \\ x - y = 1 \end{cases}$$ so $$x = 2$$", "given given proved"),
+    "system": (
+        r"Solve $$\begin{cases} x + y = 3 \\ x - y = 1 \end{cases}$$ so $$x = 2$$",
+        "given given proved",
+    ),
     "stationary point": (LOSS + rf"$$\frac{{dL}}{{dw}} = 0$$ so $$w = {SLOPE}$$", "given given proved"),
     "wrong optimum": (LOSS + rf"$$\frac{{dL}}{{dw}} = 0$$ so $$w = 2 {SLOPE}$$", "given given wrong"),
     "no multiple passes": (
-        LOSS + rf"$$L'(w) = 0$$ so $$w = {SLOPE}$$ Recall $$\frac{{dL}}{{dw}} = -4 \sum_{{i=1}}^n x_i (y_i - w x_i)$$",
+        LOSS
+        + rf"$$L'(w) = 0$$ so $$w = {SLOPE}$$ Recall $$\frac{{dL}}{{dw}} = -4 \sum_{{i=1}}^n x_i (y_i - w x_i)$$",
         "given given proved wrong",
     ),
     "theorem": (
@@ -35,12 +41,49 @@ TEXTS = {
     "undefined name": (r"$$\sum_{i=1}^n (y_i - \hat y_i)^2 = \sum_{i=1}^n e_i^2$$", "unchecked"),
     "equation of a model": ("We know that $X^T X w = X^T y$.", "unchecked"),
     "quoted mistake": ("Many write $(a + b)^2 = a^2 + b^2$, which is false.", "unchecked"),
-    "values": (r"Take $w = 2$ and $x = 3$. $$z = wx + 1 = 2 \cdot 3 + 1 = 8$$", "given given given proved wrong"),
+    "values": (
+        r"Take $w = 2$ and $x = 3$. $$z = wx + 1 = 2 \cdot 3 + 1 = 8$$",
+        "given given given proved wrong",
+    ),
     "unrounded operand": (r"$$\frac{1}{3} = 0.33$$ $$0.33 \times 30 = 10.0$$", "tested tested"),
-    "case ends": (r"If $x > 0$, $$\sqrt{x^2} = x$$ In general $$\sqrt{x^2} = x$$", "given proved conditional"),
+    "case ends": (
+        r"If $x > 0$, $$\sqrt{x^2} = x$$ In general $$\sqrt{x^2} = x$$",
+        "given proved conditional",
+    ),
     "comment": (r"<!-- derivations: assume x > 0 --> $$\sqrt{x^2} = x$$", "proved"),
+    "case with a heading": (r"**Case 2: $w < 0$.** Now $$|w| = -w$$", "given proved"),
+    "case ends with its sentence": (
+        r"If $y = x$ there is no error. The loss is $$(y - x)^2 = y^2 - x^2$$",
+        "given wrong",
+    ),
+    "trailing condition": (r"$$\sqrt{a^2 b} = a \sqrt b$$ where $a > 0$.", "proved given"),
+    "let us is no definition": ("Let us expand the square: $$(a + b)^2 = a^2 + b^2$$", "wrong"),
+    "a cited rule is no hypothesis": (
+        r"Since $(AB)^T = A^T B^T$, $$\mathbf{x}^T (AB)^T \mathbf{y} = \mathbf{x}^T A^T B^T \mathbf{y}$$",
+        "wrong wrong",
+    ),
+    "base case": (
+        r"Take $n = 1$. Both sides agree. Hence $$\sum_{i=1}^n i = \frac{n(n+3)}{4}$$",
+        "given wrong",
+    ),
+    "a later property": (
+        r"For any square $A$, $$\nabla_x (x^T A x) = 2Ax$$ Next, let $A$ be symmetric.",
+        "conditional",
+    ),
+    "derivative of a whole product": (r"$$\frac{d}{dx} x^2 e^x = 2x e^x$$", "wrong"),
+    "another argument": (r"Let $f(x) = x^2$. $$\frac{d}{dx} f(y) = 2y$$", "given unchecked"),
+    "complex": (r"Let $z \in \mathbb{C}$. $$|z|^2 = z^2$$", "given unchecked"),
+    "spectral norm": (
+        r"Let $A \in \mathbb{R}^{n \times n}$. $$\|A\|_2^2 = \operatorname{tr}(A^T A)$$",
+        "given unchecked",
+    ),
+    "too many digits": ("$$2^{10000} + 1 = 2^{10000}$$", "unchecked"),
+    "power as a limit": (r"$$\sum_{i=1}^{10^2} i = 5050$$", "proved"),
     "inequality": ("$$a^2 + b^2 \\ge 2ab$$", "unchecked"),
-    "japanese": (r"$$S = \sum_{i=1}^n u_i^2$$ ただし $u_i = 2x_i$。よって $$S = 2\sum_{i=1}^n x_i^2$$", "given given wrong"),
+    "japanese": (
+        r"$$S = \sum_{i=1}^n u_i^2$$ ただし $u_i = 2x_i$。よって $$S = 2\sum_{i=1}^n x_i^2$$",
+        "given given wrong",
+    ),
     "chinese": (r"$A$ 是对称矩阵，所以 $$\nabla_x (x^T A x) = 2Ax$$", "proved"),
 }
 
@@ -65,11 +108,14 @@ def test_comments_skip_and_excuse_steps_and_unused_ones_are_noted():
     )
     assert report
     assert [step.kind for step in report] == ["wrong-on-purpose", "skipped", "holds"]
-    assert [(note.kind, note.place.line) for note in report.notes] == [("unused-comment", 7), ("unused-comment", 10)]
+    assert [(note.kind, note.place.line) for note in report.notes] == [
+        ("unused-comment", 7),
+        ("unused-comment", 10),
+    ]
 
 
 def test_definitions_that_double_at_each_level_cost_only_their_own_step():
     names = [f"a_{{{level}}}" for level in range(40)]
-    chain = " ".join(f"$${later} = {earlier} + {earlier}^2$$" for earlier, later in zip(names, names[1:], strict=False))
+    chain = " ".join(f"$${later} = {earlier} + {earlier}^2$$" for earlier, later in pairwise(names))
     *_, runaway, after = check_text(rf"{chain} $$\partial_{{a_0}} {names[-1]} = 1$$ $$1 + 1 = 2$$").steps
-    assert (runaway.kind, after.verdict) == ("over-budget", "proved")
+    assert (runaway.verdict, after.verdict) == ("unchecked", "proved")

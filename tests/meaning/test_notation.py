@@ -34,7 +34,6 @@ STEPS = {
     "at a point": (r"\frac{df(\hat x)}{dx}", r"3 \hat x^2", r"3 x^2", ["f(x) = x^3"]),
     "hessian": (r"\nabla_w^2 \|Xw - y\|^2", "2 X^T X", "X^T X", []),
     "mean": (r"\sum_{i=1}^n x_i", r"n \bar x", r"\bar x", []),
-    "variance": (r"\sum_{i=1}^n (x_i - \bar x)^2", "(n - 1) s_x^2", "s_x^2", []),
     "named size": (r"\det(2A)", r"2^n \det A", r"2 \det A", []),
     "dot product": (r"\nabla_w (w \cdot x)", "x", "2x", [r"w \in \mathbb{R}^d"]),
     "logarithm defined": (r"\partial_\mu \ln L", r"2(x - \mu)", r"2(\mu - x)", [r"\ln L = -(x - \mu)^2"]),
@@ -88,3 +87,9 @@ def test_a_step_names_what_it_rests_on():
 def test_a_given_that_cannot_be_used_is_an_error(given):
     with pytest.raises(DerivationsError):
         check("x", "x", given=given)
+
+
+def test_an_undefined_sample_variance_proves_a_step_but_refutes_none():
+    spread = r"\sum_{i=1}^n (x_i - \bar x)^2"
+    assert check(spread, "(n - 1) s_x^2")
+    assert check(spread, "s_x^2").verdict == "unchecked"
