@@ -31,7 +31,8 @@ TEXTS = {
     "wrong optimum": (LOSS + rf"$$\frac{{dL}}{{dw}} = 0$$ so $$w = 2 {SLOPE}$$", "given given wrong"),
     "no multiple passes": (
         LOSS
-        + rf"$$L'(w) = 0$$ so $$w = {SLOPE}$$ Recall $$\frac{{dL}}{{dw}} = -4 \sum_{{i=1}}^n x_i (y_i - w x_i)$$",
+        + rf"$$L'(w) = 0$$ so $$w = {SLOPE}$$ "
+        + r"Recall $$\frac{dL}{dw} = -4 \sum_{i=1}^n x_i (y_i - w x_i)$$",
         "given given proved wrong",
     ),
     "theorem": (
