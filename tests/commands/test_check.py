@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -179,7 +180,11 @@ def test_a_run_with_a_progress_bar_ends_with_all_its_workers(kill, sent, status)
     screen, terminal = pty.openpty()
     environment = os.environ | {"TERM": "xterm"}
     arguments = [*PROGRAM, "check", "-j2"]
-    with subprocess.Popen(arguments, stderr=terminal, env=environment, start_new_session=True) as process:
+    # A background job inherits an ignored SIGINT, which no terminal user has.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        arguments, stderr=terminal, env=environment, start_new_session=True, preexec_fn=listen
+    ) as process:
         os.close(terminal)
         shown = b""
         while b"2/300" not in shown:
