@@ -65,6 +65,8 @@ class Defining:
         # `h(z)` after `h(x)` may be the same quantity in another variable.
         same = near and head.parameters in (None, old.head.parameters or head.parameters)
         doubts = _may_redefine(statement, head, right, same)
+        if old.position.is_far(statement.position):
+            doubts = [doubt._replace(weight=Weight.GRAVE) for doubt in doubts]
         step = self.claims.verdict(
             statement, 0, outcome, [] if _is_just_worked_out(statement, head, outcome) else doubts
         )
