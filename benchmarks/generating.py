@@ -3,7 +3,6 @@
 python benchmarks/generating.py
 """
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -38,17 +37,12 @@ NOTES = {
 }
 
 
-def cpu_seconds() -> float:
-    used = os.times()
-    return time.process_time() + used.children_user + used.children_system
-
-
 def fastest(job: Callable[..., Any], *arguments: Any, **options: Any) -> float:
     times = []
     for _ in range(3):
-        began = cpu_seconds()
+        began = time.perf_counter()
         job(*arguments, **options)
-        times.append(cpu_seconds() - began)
+        times.append(time.perf_counter() - began)
     return min(times)
 
 
@@ -102,9 +96,10 @@ def commands(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    # On one thread, CPU time is not swayed by other work on the machine.
-    with threadpool_limits(1):
-        for correlation in (0.0, 0.5, 0.9):
-            pseudo_huber(correlation)
+    for threads in (None, 1):
+        print("one thread" if threads else "all cores")
+        with threadpool_limits(threads):
+            for correlation in (0.0, 0.5, 0.9):
+                pseudo_huber(correlation)
     with tempfile.TemporaryDirectory() as scratch:
         commands(Path(scratch))
