@@ -6,9 +6,15 @@ import numpy as np
 
 from solvers._core.loss import Array
 
-# OpenBLAS has kernels for small products that are twice as fast as its symmetric one. These sizes reach them.
-_STACK_ROWS = 256
-_STACK_WIDTH = {"rows": 60, "columns": 32}
+# OpenBLAS has kernels for products of so many terms that are twice as fast as its symmetric one, or more.
+_SMALL_PRODUCT = 10**6
+# Up to these widths, stacks of such products pay: with weights or by columns, and on plain rows.
+_STACKED_WIDTH, _STACKED_ROW_WIDTH = 31, 60
+# NumPy and BLAS are slow along short rows. Below these widths, turning a block into columns pays at once, and
+# when it is read often.
+NARROW, NARROW_IF_KEPT = 12, _STACKED_WIDTH
+# It is turned in pieces that fit the innermost cache.
+_TURNED_ROWS = 512
 _ONES, _ZEROS = np.ones(2**16), np.zeros(2**16)
 _ONES.flags.writeable = _ZEROS.flags.writeable = False
 
@@ -31,11 +37,8 @@ class Basis(NamedTuple):
 
     def packed(self, X: Array) -> Array:
         """A new column-major block with its column of ones, not yet rotated."""
-        Z = np.empty((len(X), X.shape[1] + self.intercept), order="F")
+        Z = packed(X, self.intercept)
         rest = Z[:, self.intercept :]
-        rest[...] = X
-        if self.intercept:
-            Z[:, 0] = 1.0
         if self.shift is not None:
             rest -= self.shift
         if self.scale is not None:
@@ -71,6 +74,19 @@ class Basis(NamedTuple):
         return theta if source is self else self.internal(source.original(theta))
 
 
+def packed(X: Array, bordered: bool, dtype: type = np.float64) -> Array:
+    """A column-major copy. If `bordered`, a column of ones is put before X."""
+    Z: Array = np.empty((len(X), X.shape[1] + bordered), dtype, "F")
+    if X.shape[1] < NARROW or not X.flags.c_contiguous:
+        Z[:, bordered:] = X
+    else:
+        for first in range(0, len(X), _TURNED_ROWS):
+            Z[first : first + _TURNED_ROWS, bordered:] = X[first : first + _TURNED_ROWS]
+    if bordered:
+        Z[:, 0] = 1.0
+    return Z
+
+
 def ones(count: int) -> Array:
     return _ONES[:count] if count <= len(_ONES) else np.ones(count)
 
@@ -88,7 +104,7 @@ def per_row(values: Any, count: int, weights: Array | None) -> Array:
 
 def scores(Z: Array, theta: Array) -> Array:
     """Z @ theta, where Z may lack its column of ones."""
-    width = Z.shape[1]
+    width, theta = Z.shape[1], np.asarray(theta, Z.dtype)
     slopes = theta if len(theta) == width else theta[1:]
     # `dot` is quicker to call and always frees the GIL, but it would copy a block that has gaps.
     score = Z[:, 0] * slopes if width == 1 else Z.dot(slopes) if Z.flags.forc else Z @ slopes
@@ -101,9 +117,9 @@ def project(Z: Array, values: Array, bordered: bool) -> Array:
     """Zᵀ values. If `bordered`, a column of ones is put before Z."""
     product = values.dot(Z) if Z.flags.forc else values @ Z
     if not bordered:
-        return product
+        return np.asarray(product, np.float64)
     whole = np.empty(len(product) + 1)
-    whole[0], whole[1:] = values.dot(ones(len(Z))), product
+    whole[0], whole[1:] = values.sum(), product
     return whole
 
 
@@ -117,53 +133,52 @@ def add_curvature(matrix: Array, first: int, end: int, curvature: Any) -> None:
         diagonal += curvature
 
 
-def gram(Z: Array, weights: Any, bordered: bool, rough: Any = None) -> Array:
+def gram(Z: Array, weights: Any, bordered: bool) -> Array:
     """Zᵀ diag(weights) Z for weights of either sign, or one scalar. If `bordered`, as in `project`.
 
-    The products are taken in `rough`, if it is given: a copy of Z in float32, which may be overwritten.
+    The products are taken in the precision of Z.
     """
     is_scalar = not getattr(weights, "ndim", 0)
-    if is_scalar:
-        inner = _squared(Z if rough is None else rough)
-    elif len(Z) < _STACK_ROWS:
-        inner = (Z.T * weights).dot(Z)
-    else:
-        inner = _weighted(Z, weights) if rough is None else _weighted(rough, weights.astype(np.float32))
-    whole = inner = np.asarray(inner, np.float64)
+    whole = inner = np.asarray(_squared(Z) if is_scalar else _weighted(Z, weights), np.float64)
     if bordered:
         whole = np.empty((len(inner) + 1, len(inner) + 1))
         whole[1:, 1:] = inner
-        whole[0] = whole[:, 0] = project(Z, ones(len(Z)) if is_scalar else weights, True)
+        whole[0] = whole[:, 0] = project(Z, np.asarray(ones(len(Z)), Z.dtype) if is_scalar else weights, True)
     return weights * whole if is_scalar else whole
 
 
 def _weighted(Z: Array, weights: Array) -> Array:
-    width, rough = Z.shape[1], Z.dtype == np.float32
-    if rough and width <= _STACK_WIDTH["rows"] and Z.flags.c_contiguous:
+    width = Z.shape[1]
+    if width <= _STACKED_WIDTH:
+        if not Z.flags.c_contiguous:
+            return _product(Z.T * weights, Z)
         weighted = weights.repeat(width).reshape(Z.shape)  # Broadcasting along short rows is slower.
         weighted *= Z
-        return _stacked_product(weighted, Z)
-    rooted = np.multiply(Z, np.sqrt(np.abs(weights))[:, None], out=Z if rough else None)
+        return _product(weighted.T, Z)
+    rooted = Z * np.sqrt(np.abs(weights))[:, None]
     product = _squared(rooted)
-    return product - 2 * _squared(rooted[weights < 0]) if weights.min() < 0 else product
+    return product - 2 * _squared(rooted[weights < 0]) if weights.min(initial=0) < 0 else product
 
 
 def _squared(Z: Array) -> Array:
     count, width = Z.shape
-    if count < 4 * _STACK_ROWS or not 1 < width <= _STACK_WIDTH["columns" if Z.flags.fnc else "rows"]:
+    if count < 1024 or not 1 < width <= (_STACKED_WIDTH if Z.flags.fnc else _STACKED_ROW_WIDTH):
         return Z.T.dot(Z) if Z.flags.forc else Z.T @ Z
     product = np.empty((width, width))
     # NumPy sends Zᵀ Z to the symmetric kernel. Leaving out one column keeps it from noticing.
-    product[1:] = _stacked_product(Z[:, 1:], Z)
+    product[1:] = _product(Z.T[1:], Z)
     product[0, 1:] = product[1:, 0]
     product[0, 0] = Z[:, 0] @ Z[:, 0]
     return product
 
 
-def _stacked_product(left: Array, right: Array) -> Array:
-    """leftᵀ right, as a sum of small products."""
-    length = _STACK_ROWS * (4 if right.shape[1] <= _STACK_WIDTH["rows"] // 2 else 1)
-    stacks, even = len(left) // length, len(left) - len(left) % length
-    lefts = left[:even].reshape(stacks, length, left.shape[1])
-    rights = right[:even].reshape(stacks, length, right.shape[1])
-    return np.asarray((lefts.mT @ rights).sum(axis=0) + left[even:].T @ right[even:])
+def _product(left: Array, right: Array) -> Array:
+    """left @ right, as a sum of small products."""
+    count, width = right.shape
+    if count * width * width <= _SMALL_PRODUCT:
+        return left.dot(right) if left.flags.forc else left @ right
+    length = 1024 if width <= _STACKED_WIDTH else 256
+    even = count - count % length
+    lefts = left.T[:even].reshape(-1, length, len(left))
+    rights = right[:even].reshape(-1, length, width)
+    return np.asarray((lefts.mT @ rights).sum(axis=0) + left[:, even:] @ right[even:])

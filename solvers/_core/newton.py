@@ -10,27 +10,31 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.blas import ddot
 
 from solvers._core import design
 from solvers._core.conditioning import inflation, inverse_of, is_fragile, suits_float32
 from solvers._core.design import Basis
 from solvers._core.loss import Array
-from solvers._core.problem import Point, Problem, Solution, evaluate_block
-from solvers._core.rows import MemoryRows
+from solvers._core.problem import Point, Problem, Solution, compact, evaluate_block
+from solvers._core.rows import Block, MemoryRows
 
 # The estimated error of the scores, relative to their spread, at which a fit stops.
 TOLERANCE = 1e-10
-_SAMPLE_TOLERANCE = 1e-2
 # Two passes are tried if the sample forecasts this error for them. Its own noise swells the forecast.
 _CLOSE_FORECAST = 1e-8
 # Beyond this inflation against the first Hessian, columns are nearly dependent or curvature is vanishing.
 _MOST_INFLATION = 1e6
 _MOST_PASSES = 40
+# While steps shrink this briskly, a Hessian waits for a decrease after which one more pass will finish.
+_BRISK_RATE, _LAST_HESSIAN = 0.08, 1e-6
+# While steps are longer than 1e-4 of the way, float32's noise cannot mislead them.
+_ROUGH_DECREASE = 1e-8
 # The second stage of a warm start reads two blocks in this many.
 _STRIDE = 8
 
-# (theta, whether the value is wanted, whether the Hessian is)
-Evaluate = Callable[[Array, bool, bool], Point]
+# (theta, whether the value is wanted, whether the Hessian is, whether float32 will do)
+Evaluate = Callable[[Array, bool, bool, bool], Point]
 
 
 class Guide(NamedTuple):
@@ -58,19 +62,18 @@ class Reached(NamedTuple):
 
 def solve(problem: Problem) -> Solution | None:
     rows, theta, guide = problem.rows, np.zeros(problem.size), None
-    if isinstance(rows, MemoryRows) and (count := _sample_rows(rows.count, problem.size)):
-        basis = problem.sampled_basis(_MOST_INFLATION / 1000)
-        theta, guide = _warm_start(problem, rows, basis, rows.sample(count))
-        evaluate: Evaluate = partial(problem.evaluate, basis)
-        if guide is not None and guide.is_rough:
-            evaluate = _roughly(evaluate)
+    count = _sample_rows(rows.count, problem.size) if isinstance(rows, MemoryRows) else 0
+    if isinstance(rows, MemoryRows) and rows.whole is not None and not count:
+        X, arrays, weights = rows.whole  # It is copied anyway, so centring is free.
+        basis = Basis(problem.intercept, design.ones(len(X)).dot(X) / len(X) if problem.intercept else None)
+        evaluate = _evaluator(problem, basis, (basis.packed(X), arrays, weights))
     else:
-        if isinstance(rows, MemoryRows) and rows.whole is not None and problem.intercept:
-            X = rows.whole[0]  # It is copied anyway, so centring is free.
-            basis = Basis(True, design.ones(len(X)).dot(X) / len(X))
-        else:
-            basis = problem.sampled_basis(_MOST_INFLATION / 1000)
-        evaluate = _evaluator(problem, basis)
+        basis = problem.sampled_basis(_MOST_INFLATION / 1000)
+        evaluate = partial(problem.evaluate, basis)
+    if isinstance(rows, MemoryRows) and count:
+        theta, guide = _warm_start(problem, rows, basis, count)
+        if guide is not None and guide.is_rough and rows.whole is not None:
+            evaluate = _either(_evaluator(problem, basis, compact(rows.whole, basis, np.float32)), evaluate)
     reached = iterate(evaluate, theta, rows.count, guide, problem.intercept)
     if reached is None or is_fragile(basis, reached.inverse, reached.first_hessian):
         return None
@@ -79,62 +82,61 @@ def solve(problem: Problem) -> Solution | None:
 
 def _sample_rows(rows: int, size: int) -> int:
     """The size of a sample that is worth fitting first, or 0."""
-    if rows * size < 2**16:
+    if rows * size < 2**15 or rows < 60 * size:
         return 0
-    count = min(max(rows // 16, 40 * size), max(800 * size, 2**13))
-    return count if 3 * count <= rows else 0
+    return min(max(rows // 16, 40 * size, 1280), max(800 * size, 2**13), rows // 3)
 
 
-def _evaluator(problem: Problem, basis: Basis) -> Evaluate:
-    """`problem.evaluate`, but rows that fit in one block are laid out once for all Hessians."""
-    if not isinstance(problem.rows, MemoryRows) or problem.rows.whole is None:
-        return partial(problem.evaluate, basis)
-    X, arrays, weights = problem.rows.whole
-    evaluate = partial(evaluate_block, (basis.packed(X), arrays, weights), problem.loss, problem.settings)
-    if problem.penalty is None:
-        return evaluate
-    return lambda *arguments: problem.penalised(basis, evaluate(*arguments))
+def _evaluator(problem: Problem, basis: Basis, block: Block) -> Evaluate:
+    """`problem.evaluate` for one block that is already in this basis, and in its own precision."""
+    loss, settings = problem.loss, problem.settings
+
+    def evaluate(theta: Array, value: bool, hessian: bool, _: bool) -> Point:
+        return problem.penalised(basis, evaluate_block(block, loss, settings, theta, value, hessian))
+
+    return evaluate
 
 
-def _roughly(evaluate: Callable[..., Point]) -> Evaluate:
-    """Hessians in float32, until one is unfit for it. They only steer, so they cost no digits."""
-    rough = True
+def _either(roughly: Evaluate, exactly: Evaluate) -> Evaluate:
+    return lambda theta, value, hessian, rough: (roughly if rough else exactly)(theta, value, hessian, rough)
 
-    def attempt(theta: Array, value: bool, hessian: bool) -> Point:
-        nonlocal rough
-        point = evaluate(theta, value, hessian, rough)
-        if hessian and rough and not suits_float32(inverse_of(point.hessian), point.hessian):
-            rough = False
-            return evaluate(theta, value, hessian)
+
+def _without_value(evaluate: Evaluate) -> Evaluate:
+    """For a fit whose value nobody reads, so that it can stop at any pass."""
+
+    def spared(theta: Array, _: bool, hessian: bool, rough: bool) -> Point:
+        point = evaluate(theta, False, hessian, rough)
+        point.value = 0.0
         return point
 
-    return attempt
+    return spared
 
 
-def _warm_start(
-    problem: Problem, rows: MemoryRows, basis: Basis, sample: MemoryRows
-) -> tuple[Array, Guide | None]:
-    zero, on_sample = np.zeros(problem.size), _evaluator(replace(problem, rows=sample), basis)
-    if not sample.is_copy:
-        on_sample = _roughly(on_sample)
-    reached = iterate(on_sample, zero, 1, tolerance=_SAMPLE_TOLERANCE)
+def _warm_start(problem: Problem, rows: MemoryRows, basis: Basis, count: int) -> tuple[Array, Guide | None]:
+    zero, rate = np.zeros(problem.size), problem.size / count
+    for dtype in (np.float32, np.float64):
+        sample = compact(rows.sample(count), basis, dtype)
+        on_sample = _without_value(_evaluator(problem, basis, sample))
+        # The sample's own noise is the root of the rate, so this tolerance loses nothing.
+        reached = iterate(on_sample, zero, 1, tolerance=2 * rate)
+        if is_rough := reached is not None and suits_float32(reached.inverse, reached.first_hessian):
+            break
     if reached is None:
         return zero, None
-    theta, _, _, inverse, first_hessian = reached
-    reach = sample.reduce(lambda block: abs(basis.columns(block[0])).max(axis=0, initial=0), merge=np.maximum)
-    reach = np.append([1.0] * problem.intercept, reach)
-    guide = Guide(
-        inverse, first_hessian, reach, problem.size / sample.count, suits_float32(inverse, first_hessian)
-    )
+    reach = np.ones(problem.size)
+    reach[problem.size - sample[0].shape[1] :] = np.abs(sample[0]).max(axis=0)
+    theta, guide = reached.theta, Guide(reached.inverse, reached.first_hessian, reach, rate, is_rough)
     if len(rows.starts) < 2 * _STRIDE:
         return theta, guide
-    gradients = [_thinned_gradient(problem, rows, basis, theta, first) for first in (0, _STRIDE // 2)]
-    return _second_stage(on_sample, theta, guide, *gradients)
+    halves = (_thinned_gradient(problem, rows, basis, theta, first, is_rough) for first in (0, _STRIDE // 2))
+    return _second_stage(on_sample, theta, guide, *halves)
 
 
-def _thinned_gradient(problem: Problem, rows: MemoryRows, basis: Basis, theta: Array, first: int) -> Array:
+def _thinned_gradient(
+    problem: Problem, rows: MemoryRows, basis: Basis, theta: Array, first: int, rough: bool
+) -> Array:
     part, share = rows.thinned(first, _STRIDE)
-    point = replace(problem, rows=part, penalty=None).evaluate(basis, theta, False, False)
+    point = replace(problem, rows=part, penalty=None).evaluate(basis, theta, False, False, rough)
     point.gradient /= share
     return problem.penalised(basis, point).gradient
 
@@ -152,11 +154,13 @@ def _second_stage(
     if not 2 * noise < decrease:
         return theta, guide
     step = guide.inverse.dot(gradient)
-    before, after = on_sample(theta, False, True), on_sample(theta - step, False, False)
+    before, middle, after = (
+        on_sample(theta + side * step, False, False, False).gradient for side in (1, 0, -1)
+    )
     # The share by which the Hessian changes along this step, and so along the error that is left, squared.
-    drift = square(after.gradient - before.gradient + before.hessian.dot(step)) / decrease * noise / decrease
+    drift = square((before + after) / 2 - middle) / decrease * noise / decrease
     is_close = noise * drift * drift < _CLOSE_FORECAST**2 * (theta @ guide.first_hessian @ theta)
-    return after.theta, guide._replace(is_close=bool(is_close))
+    return theta - step, guide._replace(is_close=bool(is_close))
 
 
 def iterate(
@@ -168,23 +172,28 @@ def iterate(
     tolerance: float = TOLERANCE,
 ) -> Reached | None:
     """Newton steps from `theta`; with a guide, BFGS steps for as long as they are the cheaper way."""
-    point = evaluate(theta, False, guide is None or guide.is_close)
+    rough = may_be_rough = guide is not None and guide.is_rough
+    point = evaluate(theta, False, guide is None or guide.is_close, rough)
     if guide is None:
         inverse, first_hessian, scale = None, point.hessian, 0.0
     else:
         inverse, first_hessian, scale = (
             guide.inverse,
             guide.first_hessian,
-            float(theta @ guide.first_hessian @ theta),
+            ddot(theta, guide.first_hessian.dot(theta)),
         )
     passes, previous, last = 1, 0.0, theta
     while passes < _MOST_PASSES:
         inverse = inverse if point.hessian is None else inverse_of(point.hessian)
+        if rough and point.hessian is not None and not suits_float32(inverse, point.hessian):
+            rough = may_be_rough = False
+            point = evaluate(point.theta, False, True, rough)
+            continue
         if inverse is None:
             return None
         step = inverse.dot(point.gradient)
         # The step's squared length under the Hessian, which is twice the fall in the loss that it promises.
-        theta, decrease = point.theta - step, float(step.dot(point.gradient))
+        theta, decrease = point.theta - step, ddot(step, point.gradient)
         if not 0 <= decrease < math.inf:
             return None
         scale, rate = scale or decrease, decrease / previous if decrease < previous else 1.0
@@ -198,7 +207,7 @@ def iterate(
         if is_near and math.isfinite(point.value):
             reach = np.sqrt(first_hessian.diagonal()) if guide is None else guide.reach
             if guide is not None and previous:  # A rare column may settle more slowly than the rest.
-                slowest = float(np.linalg.norm(step * reach) / np.linalg.norm(last * reach))
+                slowest = math.sqrt(_squared(step * reach) / (_squared(last * reach) + 1e-300))
                 strictness = max(strictness, (min(slowest, 1) / tolerance) ** 2)
             if _is_negligible(step * reach, theta * reach, intercept, strictness):
                 return Reached(theta, point.value - decrease / 2, passes, inverse, first_hessian)
@@ -207,18 +216,21 @@ def iterate(
             may_be_last = guide.is_close or decrease <= (100 * tolerance) ** (2 / 3) * scale
         refresh = guide is None or (
             point.hessian is None
-            and _is_slow(rate if previous else None, guide, scale / (decrease * strictness + 1e-300))
+            and _is_due(rate if previous else guide.rate, guide, decrease / (scale + 1e-300), strictness)
         )
-        trial, passes, previous = evaluate(theta, may_be_last, refresh), passes + 1, decrease
+        rough = (
+            may_be_rough and not may_be_last and point.hessian is None and decrease > _ROUGH_DECREASE * scale
+        )
+        trial, passes, previous = evaluate(theta, may_be_last, refresh, rough), passes + 1, decrease
         # A slope that has turned round and is as steep as before shows an overshoot.
         while (
-            not (turned := -step.dot(trial.gradient)) <= 0.9 * decrease
+            not (turned := -ddot(step, trial.gradient)) <= 0.9 * decrease
             and not is_near
             and passes < _MOST_PASSES
         ):
             fraction = 0.5 if turned < 20 * decrease else 0.125
             step, decrease = fraction * step, fraction * decrease
-            trial, passes, previous = evaluate(point.theta - step, False, True), passes + 1, 0.0
+            trial, passes, previous = evaluate(point.theta - step, False, True, rough), passes + 1, 0.0
         if trial.hessian is None:
             inverse = _updated(inverse, step, point.gradient - trial.gradient)
         point, last = trial, step
@@ -229,21 +241,26 @@ def _is_negligible(step: Array, theta: Array, intercept: bool, strictness: float
     """The stopping test again, without the curvature's weights, under which a rare column hardly counts."""
     if intercept:
         theta[0] *= 1e-3  # A large level says little about the precision that the slopes need.
-    return bool(step.dot(step) * strictness <= theta.dot(theta))
+    return _squared(step) * strictness <= _squared(theta)
 
 
-def _is_slow(rate: float | None, guide: Guide, reduction: float) -> bool:
-    """Whether reaching `reduction` at this rate takes longer than a new Hessian and three more passes."""
-    if rate is None:  # A Hessian after the first step lasts only if the sample has brought us close.
-        rate = guide.rate if guide.rate < 2e-3 else 0.0
-    return bool(rate ** (4 + len(guide.reach) / (80 if guide.is_rough else 16)) > reduction)
+def _squared(vector: Array) -> float:
+    return float(ddot(vector, vector))
+
+
+def _is_due(rate: float, guide: Guide, share: float, strictness: float) -> bool:
+    """Whether to take a Hessian next, when the last decrease was this share of the whole."""
+    if rate < _BRISK_RATE and share * rate > _LAST_HESSIAN:
+        return False
+    # Finishing at this rate must take longer than a new Hessian and the passes after it.
+    return bool(rate ** (4 + len(guide.reach) / (80 if guide.is_rough else 16)) * share * strictness > 1)
 
 
 def _updated(inverse: Array, step: Array, change: Array) -> Array:
     """The BFGS update of an inverse Hessian, given that `step` changed the gradient by `change`."""
-    along = step.dot(change)
+    along = ddot(step, change)
     if not along > 0:
         return inverse
     image = inverse.dot(change) / along
-    half = step[:, None] * (step * ((1 + image.dot(change)) / (2 * along)) - image)
+    half = step[:, None] * (step * ((1 + ddot(image, change)) / (2 * along)) - image)
     return np.asarray(inverse + half + half.T)

@@ -51,7 +51,7 @@ class Problem:
     def evaluate(
         self, basis: Basis, theta: Array, value: bool = True, hessian: bool = True, rough: bool = False
     ) -> Point:
-        """One pass over the rows. A `rough` Hessian has the precision and the range of float32."""
+        """One pass over the rows. A `rough` one has the precision and the range of float32."""
         sums = self.rows.reduce(_block_sums, self.loss, self.settings, basis, theta, value, hessian, rough)
         return self.penalised(basis, Point(theta, sums[0], sums[1], sums[2] if hessian else None))
 
@@ -126,10 +126,22 @@ def _block_sums(
     hessian: bool,
     rough: bool,
 ) -> tuple[float, Array, Any]:
-    point = evaluate_block(
-        (basis.columns(block[0]), block[1], block[2]), loss, settings, theta, value, hessian, rough
-    )
+    if rough:
+        block = compact(block, basis, np.float32, design.NARROW)
+    elif hessian and basis.rotation is None and len(theta) < design.NARROW:
+        block = basis.packed(block[0]), block[1], block[2]
+    else:
+        block = basis.columns(block[0]), block[1], block[2]
+    point = evaluate_block(block, loss, settings, theta, value, hessian)
     return point.value, point.gradient, point.hessian if hessian else 0.0
+
+
+def compact(block: Block, basis: Basis, dtype: type, narrow: int = design.NARROW_IF_KEPT) -> Block:
+    """A copy in these coordinates and this precision, laid out for speed."""
+    X, arrays, weights = block
+    Z = basis.columns(X)
+    Z = design.packed(Z, basis.intercept, dtype) if Z.shape[1] < narrow else Z.astype(dtype)
+    return Z, [values.astype(dtype) for values in arrays], None if weights is None else weights.astype(dtype)
 
 
 def evaluate_block(
@@ -139,15 +151,12 @@ def evaluate_block(
     theta: Array,
     value: bool,
     hessian: bool,
-    rough: bool = False,
 ) -> Point:
     """The sums over a block that is already in the coordinates of `theta`."""
     Z, arrays, weights = block
     count, width = Z.shape
     bordered = len(theta) > width
-    # This comes first, because it brings the block into the cache faster than BLAS does.
-    copy = Z.astype(np.float32) if rough and hessian else None
-    score = design.scores(Z, theta) if theta[-1] or np.count_nonzero(theta) else design.zeros(count)
+    score = design.scores(Z, theta) if theta[-1] or np.count_nonzero(theta) else np.zeros(count, Z.dtype)
     slope = design.per_row(loss.slope(score, *arrays, **settings), count, weights)
     point = Point(theta, math.nan, design.project(Z, slope, bordered), None)
     if value:
@@ -155,5 +164,5 @@ def evaluate_block(
         point.value = float(values.dot(design.ones(count) if weights is None else weights))
     if hessian:
         curvature = loss.curvature(score, *arrays, **settings)
-        point.hessian = design.gram(Z, curvature if weights is None else curvature * weights, bordered, copy)
+        point.hessian = design.gram(Z, curvature if weights is None else curvature * weights, bordered)
     return point

@@ -129,7 +129,9 @@ class MemoryRows:
 
     def take(self, rows: Any) -> Block:
         weights = None if self.weights is None else np.asarray(self.weights[rows], np.float64)
-        X = np.asarray(self.X[rows], np.float64)
+        # `take` gathers rows faster than indexing does, but would first copy an array of another layout.
+        gathers = type(rows) is np.ndarray and type(self.X) is np.ndarray and self.X.flags.c_contiguous
+        X = np.asarray(self.X.take(rows, axis=0) if gathers else self.X[rows], np.float64)
         arrays = [np.asarray(values[rows], np.float64) for values in self.arrays]
         if weights is None or not self.has_zero_weights:
             return X, arrays, weights
@@ -141,15 +143,15 @@ class MemoryRows:
         X, arrays, weights = block
         return MemoryRows(dict(zip([self.name, *self.names], [X, *arrays], strict=False)), weights, {})
 
-    def sample(self, count: int) -> "MemoryRows":
+    def sample(self, count: int) -> Block:
         """One row from each of `count` equal stretches, weighted to stand for it.
 
         The rows are scattered within their stretches, so that neither order nor a period biases them.
         """
-        stretches, length = np.arange(count), self.count / count
-        scattered = (stretches * stretches * 0.6180339887498949) % 1
-        X, arrays, weights = self.take(((stretches + scattered) * length).astype(np.intp))
-        return self.like((X, arrays, design.per_row(length, len(X), weights)))
+        stretches, length = np.arange(float(count)), self.count / count
+        turns = stretches * stretches * 0.6180339887498949
+        X, arrays, weights = self.take(((stretches + (turns - np.floor(turns))) * length).astype(np.intp))
+        return X, arrays, design.per_row(length, len(X), weights)
 
     def thinned(self, first: int, stride: int) -> tuple["MemoryRows", float]:
         """Rows whose `reduce` visits only every so many blocks, and their share of all rows."""
