@@ -148,7 +148,7 @@ def compare_processes(commands: dict[str, list[object]], rounds: int) -> None:
 def renamed(text: str, copy: int) -> str:
     """The same document with another letter for N, so that no copy is answered from a cache."""
     letter = "NCDFGHJKPQ"[copy]
-    return re.sub(r"(?<![A-Za-z\\])N(?![A-Za-z])", letter, text)
+    return re.sub(r"(?<![A-Za-z\\])N(?![A-Za-z]{2})", letter, text)
 
 
 def compare_lengths(files: Sequence[Path]) -> None:

@@ -280,6 +280,8 @@ class Sum(Term):
     body: Term
 
     def _shape(self) -> Shape:
+        if any(self.index in size.symbols for size in self.body.shape):
+            raise ShapeError(f"the terms of a sum over {self.index} are {self.body.shape}")
         return self.body.shape
 
 

@@ -13,12 +13,15 @@ from derivations.judging.conditions import missing_condition
 from derivations.judging.figures import is_closed
 from derivations.judging.mending import likely_fix
 from derivations.judging.weighing import Outcome, Scales, unchecked
-from derivations.meaning.context import Doubt, Weight
-from derivations.meaning.phrases import Ref, Symbol, refs
+from derivations.meaning.context import Doubt, Weight, unstated_shape
+from derivations.meaning.phrases import Figure, Op, Ref, Running, Symbol, refs, walk
 from derivations.meaning.problems import undefined
+from derivations.meaning.roles import has_derivative
+from derivations.meaning.scope import Scope
 from derivations.results import Kind, Step
 
 _ABSORBING = frozenset({"const", "constant", "cst", "cte"})
+_TELLING = 4
 
 
 def verdict(
@@ -32,13 +35,11 @@ def verdict(
     if not outcome.is_refuted:
         return outcome.step
     strangers = [] if free is None else _strangers(outcome, free)
-    every = [
-        *doubts,
-        *outcome.doubts,
-        *(() if free is None else _doubts_about_symbols(outcome, strangers)),
-    ]
+    every = [*doubts, *outcome.doubts]
+    if free is not None:
+        every += (*_doubts_about_symbols(outcome, strangers), *_doubts_about_shapes(scales.scope, outcome))
     gravest = max(every, key=lambda doubt: doubt.weight, default=None)
-    if gravest and gravest.weight is Weight.GRAVE:
+    if gravest and (gravest.weight is Weight.GRAVE or _is_too_short(scales.scope, outcome)):
         return _spared(gravest)
     strict = gravest is not None
     fix = (
@@ -48,7 +49,7 @@ def verdict(
     )
     is_plain = outcome.step.kind is not Kind.WRONG_FIGURE and (fix or not (strict and strangers))
     found = missing_condition(outcome.reading.claim) if outcome.reading and is_plain else None
-    if gravest and not fix:
+    if gravest and not (fix or (found and gravest.weight is Weight.FAINT)):
         return _spared(gravest, found[1].condition if found else None)
     if found and found[0].property in mentioned:
         return _spared(
@@ -58,6 +59,14 @@ def verdict(
     step = found[1] if found else outcome.step
     rests_on = tuple(outcome.reading.trail.rests_on) if outcome.reading else ()
     return replace(step, fix=fix, assumptions=(*rests_on, *step.assumptions))
+
+
+def _is_too_short(scope: Scope, outcome: Outcome) -> bool:
+    """Some edit repairs any `a = 1`, so that is no evidence of a slip."""
+    sides = outcome.question.relation.phrases(scope)
+    if outcome.question.premises or has_derivative(*sides):
+        return False
+    return sum(isinstance(part, Ref | Figure | Op | Running) for part in walk(*sides)) < _TELLING
 
 
 def _is_far_off(outcome: Outcome) -> bool:
@@ -71,8 +80,7 @@ def _is_far_off(outcome: Outcome) -> bool:
 def _kept(scales: Scales, outcome: Outcome, strangers: list[Ref]) -> set[Symbol]:
     """A letter from elsewhere in the document may be a typing error; a new name or a whole side never is."""
     scope, question = scales.scope, outcome.question
-    sides = scope.phrases(filter(None, (question.relation.left, question.relation.right)))
-    is_small = any(len(refs(side)) < 2 for side in sides)
+    is_small = any(len(refs(side)) < 2 for side in question.relation.phrases(scope))
     known = {
         ref.symbol
         for ref in strangers
@@ -140,6 +148,20 @@ def _doubts_about_symbols(outcome: Outcome, strangers: list[Ref]) -> Iterator[Do
         len(reading.trail.decimals.get(new, "").strip("0.")) > 1 for new in news
     ):
         yield Doubt(Weight.SLIGHT, "its decimals may be rounded")
+    if gone and not reading.variables:
+        error = undefined(f"{min(ref.symbol for ref in gone)} may depend on the other symbols", "it")
+        yield Doubt(Weight.FAINT, str(error), error.help)
+
+
+def _doubts_about_shapes(scope: Scope, outcome: Outcome) -> Iterator[Doubt]:
+    """A shape that is inferred from use or from a font is a guess."""
+    if outcome.step.kind is not Kind.SHAPE_MISMATCH:
+        return
+    position = outcome.question.position
+    for ref in refs(*outcome.question.relation.phrases(scope)):
+        rank = scope.survey.rank(ref, position)
+        if not (rank and rank.is_stated and rank.position.is_near(position)):
+            yield unstated_shape(ref)
 
 
 def _numbers(term: Term) -> set[Fraction]:

@@ -13,7 +13,7 @@ from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Depth, head_of
 from derivations.meaning.phrases import Ref, Symbol, is_zero, refs
 from derivations.meaning.readings import Question, Relation, variables_of
-from derivations.meaning.statements import Position, Statement
+from derivations.meaning.statements import Position, Side, Statement
 from derivations.results import Kind, Step, Verdict
 
 _MAX_UNVERIFIED = 4
@@ -31,13 +31,23 @@ class Claims:
     macros_missing: bool = False
     unverified: list[Statement] = field(default_factory=list)
     """The equations that could be neither confirmed nor blamed. A later step may use them."""
+    confirmed: dict[Side, Outcome] = field(default_factory=dict)
+    """The last link, if it held, by its right side."""
 
     def weigh(self, statement: Statement, link: int, position: Position | None = None) -> Outcome:
         relation = Relation(*statement.sides[link : link + 2])
         question = Question(
             relation, position or statement.position, frozen=self._solved_variables(statement, link)
         )
-        return self.scales.weigh(question, approximate=statement.signs[link].text == "≈")
+        outcome = self.scales.weigh(question, approximate=statement.signs[link].text == "≈")
+        if outcome.step and (before := self.confirmed.get(relation.left)):
+            outcome = self.scales.read_alike(before, outcome)
+        self.confirmed.clear()
+        if outcome.step and outcome.reading:
+            self.confirmed[statement.sides[link + 1]] = outcome
+            for definition in outcome.reading.trail.definitions:
+                definition.last_use = statement.position
+        return outcome
 
     def _solved_variables(self, statement: Statement, link: int) -> frozenset[Symbol]:
         """A chain that works out a derivative rests on no solved form of its variable."""
@@ -66,7 +76,7 @@ class Claims:
         earlier = self.scales.scope.phrases(statement.sides[1:link] if not outcome.step else ())
         inputs = frozenset(ref.symbol for ref in refs(*earlier) if ref.symbol.is_plain)
         mentioned = prose.properties(prose.lead_in(statement))
-        every = [*doubts, *self._doubts(statement, link)]
+        every = [*doubts, *self._doubts(statement, link), *self._other_example(statement, link, outcome)]
         return blaming.verdict(self.scales, outcome, every, inputs, mentioned)
 
     def resting_on_system(self, statement: Statement, outcome: Outcome) -> Step | None:
@@ -114,8 +124,32 @@ class Claims:
             yield Doubt(Weight.SLIGHT, "the document's macros were not all found")
         if prose.retracts(statement):
             yield Doubt(Weight.GRAVE, "the text itself calls it false")
-        if prose.disowns(statement) or "?" in statement.signs[link].mark:
+        if "?" in statement.signs[link].mark:
+            yield Doubt(Weight.GRAVE, "the text only asks whether it holds")
+        if prose.disowns(statement):
             yield Doubt(Weight.SLIGHT, "the text offers it only as a guess")
+        if words := prose.loosens(statement):
+            yield Doubt(Weight.GRAVE, f'the text says "{words}"')
+        is_alternative = prose.offers_alternative(statement) and not (
+            statement.formula.display and statement.opens_formula
+        )
+        if is_alternative or roles.is_piecewise(statement):
+            yield Doubt(Weight.GRAVE, "it may be one of several cases")
+        sides = self.scales.scope.phrases(statement.sides[link : link + 2])
+        if statement.signs[link].text == "≡" and all(map(roles.is_number, sides)):
+            yield Doubt(Weight.GRAVE, "it may be a congruence")
+
+    def _other_example(self, statement: Statement, link: int, outcome: Outcome) -> Iterator[Doubt]:
+        """Figures for a name that had other figures, unless those were still being worked out."""
+        scope = self.scales.scope
+        head, right = head_of(scope.phrase(statement.sides[link])), scope.phrase(statement.sides[link + 1])
+        if not (head and outcome.reading and roles.is_number(right)) or statement.is_implied:
+            return
+        for old in outcome.reading.trail.definitions:
+            figures = scope.phrase(old.forms[0])
+            goes_on = statement.position.number - old.position.number <= 1 and not roles.is_figure(figures)
+            if old.head == head and roles.is_number(figures) and not (goes_on and statement.formula.display):
+                yield Doubt(Weight.GRAVE, f"it may be another value of {head}")
 
     def after_slip(self, statement: Statement, link: int, outcome: Outcome) -> Step:
         """The verdict on a link whose left side came of a slip."""

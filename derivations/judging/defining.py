@@ -89,6 +89,8 @@ class Defining:
             step = self.claims.judge(statement, 0, [Doubt(Weight.SLIGHT, f"it may define {head}")])
             if step.verdict is not Verdict.UNCHECKED:
                 return step
+            if self.scope.subscript_variable(head.ref.symbol, statement.position):
+                return step
         return self.define(statement, head, statement.sides[1])
 
     def _is_determined(self, statement: Statement, head: Head, right: Phrase) -> bool:
@@ -106,7 +108,11 @@ class Defining:
         """A fresh name further on in a chain: `... = g(x) = x^2`, or `... = S` with S not seen before."""
         function = head_of(self.scope.phrase(statement.sides[link]))
         is_fresh = function is not None and not self.scope.formula_of(function, statement.position)
-        if function and is_fresh and not function.is_density and _is_unknown(function, outcome):
+        if (
+            function
+            and is_fresh
+            and (_is_unknown(function, outcome) or self._is_synonym(statement, function))
+        ):
             self.scope.define(roles.definition(self.scope, statement, function, statement.sides[link + 1]))
             return given(Kind.DEFINITION, f"defines {function}")
         head, body = head_of(self.scope.phrase(statement.sides[link + 1])), statement.sides[link]
@@ -117,6 +123,12 @@ class Defining:
             head.ref.symbol, statement.position
         )
         return None if seen or self.scope.phrase(body) is None else self.define(statement, head, body)
+
+    def _is_synonym(self, statement: Statement, head: Head) -> bool:
+        """The b of `a = b = 1`."""
+        names = [head_of(self.scope.phrase(side)) for side in statement.sides[:-1]]
+        is_plain = head.parameters is None and "bar" not in head.ref.symbol.accents
+        return is_plain and self.current is not None and all(names) and not statement.is_implied
 
     def restate(self, statement: Statement, side: Side, step: Step) -> None:
         """Keep the form to trust first, and second the one that the author may carry on from."""

@@ -67,7 +67,7 @@ class Solving:
         step = self.pose(statement, relation, unknown)
         is_named = (
             slope is None
-            or isinstance(ungrouped(slope.body), Ref | Call)
+            or (isinstance(body := ungrouped(slope.body), Ref | Call) and body != slope.variable)
             or "!" in statement.signs[link].mark
         )
         if (

@@ -172,6 +172,9 @@ class Walk:
             return outcome.step
         if roles.has_derivative(left, right) or (roles.is_number(left) and roles.is_number(right)):
             return self._or_named(statement, 0, outcome)
+        inline = not statement.formula.display
+        if inline and _is_case(statement):
+            return self._suppose(statement, None, left, right)
         if len(statement.signs) == 1 and not statement.is_implied:
             if prose.poses(statement) or self.solving.is_solved_next(statement):
                 derived = self.claims.resting_on_system(statement, outcome)
@@ -182,7 +185,7 @@ class Walk:
             if (
                 prose.supposes(statement)
                 or roles.is_unit_length(self.scope, statement, left, right)
-                or (prose.qualifies(statement) and not statement.formula.display)
+                or (prose.qualifies(statement) and inline)
             ):
                 return self._suppose(statement, None, left, right)
         return self._or_named(statement, 0, outcome, _may_hold_only_here(statement, outcome, left, right))
@@ -208,6 +211,9 @@ class Walk:
             )
         ):
             return self.solving.pose(statement, Relation(statement.sides[link], None))
+        sides = self.scope.phrases(statement.sides[link : link + 2])
+        if sides[1:] and not (outcome.step or statement.formula.display) and _is_case(statement):
+            return self._suppose(statement, None, *sides)
         step = (
             self.claims.after_slip(statement, link, outcome)
             if after_slip
@@ -217,9 +223,15 @@ class Walk:
         return step
 
 
+def _is_case(statement: Statement) -> bool:
+    return prose.is_passing(statement) and prose.supposes(statement)
+
+
 def _may_hold_only_here(statement: Statement, outcome: Outcome, *phrases: Phrase) -> list[Doubt]:
     """A lone equation reads as an identity if it is displayed and its sides have the same symbols."""
-    if (reading := outcome.reading) is None or len(statement.signs) > 1:
+    if prose.names(statement):
+        return [Doubt(Weight.GRAVE, "it may be a definition", "put a single name on its left")]
+    if (reading := outcome.reading) is None or (len(statement.signs) > 1 and statement.formula.display):
         return []
     left, right = (
         reading.undefined(reading.claim.equation.left),

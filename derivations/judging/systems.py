@@ -88,7 +88,8 @@ class System:
         scope = self.scales.scope
         for thread in threads:
             written = {
-                ref.symbol for ref in refs(*self._phrases(thread.relation), *filter(None, [thread.unknown]))
+                ref.symbol
+                for ref in refs(*thread.relation.phrases(self.scales.scope), *filter(None, [thread.unknown]))
             }
             reached = written.union(*(scope.reach(each, thread.statement.position) for each in written))
             if any(each.parameter == symbol.parameter for each in reached):
@@ -118,7 +119,7 @@ class System:
 
     def _forms(self, thread: Thread, position: Position) -> list[Relation]:
         """A derivative that is set to zero stands first for what the author made of it, right or wrong."""
-        if not has_derivative(*self._phrases(thread.relation)):
+        if not has_derivative(*thread.relation.phrases(self.scales.scope)):
             return [thread.relation]
         own = [each.relation for each in self.worked_out(position) if each.unknown == thread.unknown]
         return [*own, thread.relation]
@@ -148,7 +149,9 @@ class System:
 
     def _estimates(self, relations: Iterable[Relation]) -> frozenset[Symbol]:
         """While it is solved for, an estimate stands for its parameter; not so ŷ, which stands beside y."""
-        groups = [set(refs(*map(_without_variables, self._phrases(relation)))) for relation in relations]
+        groups = [
+            set(refs(*map(_without_variables, relation.phrases(self.scales.scope)))) for relation in relations
+        ]
         estimates = {ref for group in groups for ref in group if ref.symbol.is_estimate}
 
         def is_apart(ref: Ref) -> bool:
@@ -159,9 +162,6 @@ class System:
         return frozenset(
             {ref.symbol for ref in estimates} - {ref.symbol for ref in estimates if is_apart(ref)}
         )
-
-    def _phrases(self, relation: Relation) -> list[Phrase]:
-        return self.scales.scope.phrases(filter(None, (relation.left, relation.right)))
 
 
 def _without_variables(phrase: Phrase) -> Phrase:

@@ -76,6 +76,17 @@ class Scales:
                 pending += [each for each in further if each not in pending][: _MAX_READINGS - len(pending)]
         return _worst_case(failures)
 
+    def read_alike(self, before: Outcome, outcome: Outcome) -> Outcome:
+        """Two links that hold must read the side between them in the same way."""
+        assert before.reading and outcome.reading
+        side, usual, taken = outcome.question.relation.left, before.reading.taken, outcome.reading.taken
+        if self.scope.book.read(side, Choices(usual)) == self.scope.book.read(side, Choices(taken)):
+            return outcome
+        if self.under(before.question, Choices(taken), False, (Depth.NEEDED, Depth.VALUE)).step:
+            return outcome
+        alike = self.under(outcome.question, Choices(usual), False, (Depth.NEEDED, Depth.VALUE))
+        return _confirmed(alike, []) if alike.step else replace(alike, taken=usual)
+
     def under(
         self, question: Question, choices: Choices, approximate: bool, depths: tuple[Depth, Depth]
     ) -> Outcome:

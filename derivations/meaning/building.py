@@ -33,6 +33,7 @@ from derivations.meaning.phrases import (
     Symbol,
     Table,
     Times,
+    refs,
 )
 from derivations.meaning.problems import NotUnderstoodError
 from derivations.meaning.references import reference
@@ -141,6 +142,8 @@ class Builder(Context):
         stated = self.survey.ranges.nearest(phrase.index, self.position)
         if stated and stated[0].is_near(self.position):
             return Extent(lower or self.limit(stated[1].lower), self.limit(stated[1].upper))
+        if Ref(Symbol(phrase.index)) in refs(phrase.body):
+            self.doubt(Weight.GRAVE, "the limits of a sum are not stated", "write the limits of the sum")
         size = self.fresh_size()
         self.trail.counted.append((phrase.index, size))
         origin = Affine(self.sizes.origin(size))

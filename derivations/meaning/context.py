@@ -17,7 +17,7 @@ from derivations.meaning.choices import Choice, Choices
 from derivations.meaning.declarations import Extent
 from derivations.meaning.definitions import Definition, Depth, Head
 from derivations.meaning.phrases import Phrase, Ref, Symbol, View, affine
-from derivations.meaning.scope import Scope
+from derivations.meaning.scope import CLAUSE, Scope
 from derivations.meaning.sizes import Sizes
 from derivations.meaning.statements import Position
 from derivations.meaning.survey import Axis
@@ -38,15 +38,22 @@ class Quoted(Phrase):
 class Weight(IntEnum):
     """How much a doubt counts against calling a refuted step wrong."""
 
-    SLIGHT = 1
+    FAINT = 1
+    """It is still flagged if one small edit, or one customary condition, makes it true."""
+    SLIGHT = 2
     """It is still wrong if one small edit makes it true."""
-    GRAVE = 2
+    GRAVE = 3
 
 
 class Doubt(NamedTuple):
     weight: Weight
     reason: str
     help: str | None = None
+
+
+def unstated_shape(ref: Ref, weight: Weight = Weight.SLIGHT) -> Doubt:
+    advice = f"state its shape, in a formula or in a comment: `derivations: let {ref} \\in \\mathbb{{R}}^n`"
+    return Doubt(weight, f"the shape of {ref} is not stated", advice)
 
 
 @dataclass
@@ -244,10 +251,9 @@ class Context(ABC):
         return definition.depth <= expansion.depth
 
     def expands_plain(self, symbol: Symbol) -> bool:
+        is_body = self.frame.variables and not self.frame.expanding
         is_input = (
-            self.frame.variables
-            and self.frame.expanding
-            and self.survey.variables.nearby(symbol, self.position)
+            self.expansion.variables and not is_body and self.survey.variables.nearby(symbol, self.position)
         )
         if is_input and self.choices.take(Choice.HELD_FIXED):
             return False
@@ -267,7 +273,9 @@ class Context(ABC):
         what = {Depth.PLAIN: "definition", Depth.SOLVED: "formula", Depth.VALUE: "value"}[definition.depth]
         self.trail.definitions[definition] = None
         self.rest_on(f"the {what} of {definition.head} on line {definition.line}")
-        if definition.position.is_far(self.position):
+        if definition.position.number > self.position.number + CLAUSE:
+            self.doubt(Weight.SLIGHT, f"{definition.head} is defined only on line {definition.line}")
+        elif definition.position.is_far(self.position):
             self.doubt(
                 Weight.SLIGHT, f"{definition.head} may have a new meaning since line {definition.line}"
             )
@@ -281,6 +289,8 @@ class Context(ABC):
 
     def still_applies(self, there: Position) -> bool:
         """Whether a shape or a definition that was stated there is in force."""
+        if there.is_remote(self.position):
+            return self.choices.take(Choice.OLD_LETTERS)
         return there.is_near(self.position) or not self.choices.take(Choice.NEW_LETTERS)
 
     def size(self, axis: Axis) -> Affine:
@@ -347,7 +357,4 @@ class Context(ABC):
         )
 
     def distrust_shape(self, ref: Ref, weight: Weight = Weight.SLIGHT) -> None:
-        advice = (
-            f"state its shape, in a formula or in a comment: `derivations: let {ref} \\in \\mathbb{{R}}^n`"
-        )
-        self.trail.shape_doubts.append(Doubt(weight, f"the shape of {ref} is not stated", advice))
+        self.trail.shape_doubts.append(unstated_shape(ref, weight))

@@ -94,6 +94,8 @@ def _mean(context: Context, ref: Ref, resolve: Resolve) -> Term | None:
     observed = replace(ref, symbol=ref.symbol._replace(accents=ref.symbol.accents[:-1]))
     if not _sample(context, observed) or not context.expands_plain(ref.symbol):
         return None
+    if context.survey.topics.nearby("conjugate", context.position):
+        context.doubt(Weight.GRAVE, "the bar may be a complex conjugate")
     context.rest_on(f"{ref} is the mean of the {observed}_i")
     whole, size = average(context, observed, lambda i: resolve(context, replace(observed, indices=(i,))))
     return whole / Count(size)

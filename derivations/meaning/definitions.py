@@ -143,6 +143,12 @@ class Definition:
     depth: Depth
     position: Position
     is_model: bool = False
+    last_use: Position | None = None
+    """Where a step last held by it: a definition that is in use does not grow stale."""
+
+    @property
+    def last_seen(self) -> Position:
+        return max(self.position, self.last_use or self.position)
 
     @property
     def line(self) -> int:

@@ -9,7 +9,16 @@ from derivations.algebra.affine import Affine
 from derivations.meaning.phrases import Phrase, Ref, Symbol, affine
 from derivations.meaning.problems import NotUnderstoodError
 from derivations.meaning.statements import Position
-from derivations.meaning.vocabulary import RAISED, SAME_LETTER, Vocabulary, children, factors_of, nodes
+from derivations.meaning.vocabulary import (
+    RAISED,
+    SAME_LETTER,
+    Vocabulary,
+    children,
+    core,
+    factors_of,
+    is_name,
+    nodes,
+)
 from derivations.reading.syntax import (
     Bracket,
     Comparison,
@@ -24,6 +33,7 @@ from derivations.reading.syntax import (
 )
 
 _DATA_LETTERS = frozenset("xyzuvwXYZ")
+_LABELS = frozenset({"new", "old", "opt", "ols", "mle", "map", "ridge", "true", "test", "train"})
 
 
 def named(name: Name) -> Ref:
@@ -55,19 +65,9 @@ def is_word(node: Node) -> bool:
     if isinstance(node, Bracket) and node.opening == "(":
         return is_word(node.body)
     if isinstance(node, Row) and all(isinstance(factor, Name) for factor in node.factors):
-        return spelled(node).lower() in (
-            "new",
-            "old",
-            "opt",
-            "ols",
-            "mle",
-            "map",
-            "ridge",
-            "true",
-            "test",
-            "train",
-        )
-    return isinstance(node, Words) or (isinstance(node, Name) and node.font == "roman" and len(node.text) > 1)
+        return spelled(node).lower() in _LABELS
+    is_upright = isinstance(node, Name) and node.font == "roman"
+    return isinstance(node, Words) or (is_upright and spelled(node) not in ("T", "t", "e"))
 
 
 @dataclass(frozen=True)
@@ -104,6 +104,23 @@ class Subscripts:
     def indices(self, below: Node) -> tuple[Affine, ...]:
         return tuple(map(self.integer, self._pieces(None, below)))
 
+    def on_the_line(self, name: Node, after: Node) -> tuple[Affine, ...]:
+        """The subscripts of `x[n - 1]` and `p0`."""
+        follower = core(after)
+        if not is_name(name) or self.vocabulary.is_index(name, self.position):
+            return ()
+        if isinstance(follower, Numeral):
+            is_typed = isinstance(name, Name) and name.text.isascii() and name.span.end == after.span.start
+            return (self.integer(follower),) if is_typed and follower.text.isdecimal() else ()
+        if not (isinstance(follower, Bracket) and follower.opening == "["):
+            return ()
+        letters = (node for node in nodes(follower) if isinstance(node, Name))
+        if not all(self._counts(letter) or letter.text in "NMK" for letter in letters):
+            return ()
+        items = follower.body.items if isinstance(follower.body, Items) else (follower.body,)
+        indices = tuple(filter(None, (affine(self.phrase(item)) for item in items)))
+        return indices if len(indices) == len(items) else ()
+
     def integer(self, node: Node) -> Affine:
         value = affine(self.phrase(node))
         if value is None:
@@ -118,7 +135,7 @@ class Subscripts:
         if len(letters) > 1 or not all(self._counts(letter) or letter.text in "LKTsr" for letter in letters):
             return None
         value = affine(self.phrase(above.body))
-        if value is None or (value.coefficients[0][1] != 1 if letters else value.constant < 0):
+        if value is None or ([c for _, c in value.coefficients] != [1] if letters else value.constant < 0):
             return None
         return value
 

@@ -17,6 +17,7 @@ from derivations.algebra.terms import (
     Multiply,
     Norm,
     Number,
+    Pi,
     Shape,
     Stack,
     Term,
@@ -47,6 +48,7 @@ from derivations.meaning.phrases import (
 )
 from derivations.meaning.problems import NotUnderstoodError
 from derivations.meaning.variables import entry
+from derivations.meaning.vocabulary import TRIGONOMETRIC
 
 _MAX_MATRIX_POWER = 16
 
@@ -164,6 +166,9 @@ def raised(context: Context, phrase: Raised) -> Term:
             base.arguments[0] if whole == 2 else base.arguments[0] ** (whole // 2)
         )  # σ² is what was defined.
     if base.is_scalar:
+        name = phrase.base.symbol if isinstance(phrase.base, Ref) else None
+        if whole == -1 and name and name.letter in "fghFGH":
+            context.doubt(Weight.SLIGHT, f"{name}⁻¹ may be an inverse function")
         return base**exponent
     if ONE in base.shape and context.choices.take(Choice.ENTRYWISE):
         return base**exponent
@@ -197,7 +202,11 @@ def operation(context: Context, phrase: Op) -> Term:
         return Transpose(context.term(first.row))
     if name in ("prime", "slope", "mean"):
         return {"prime": _prime, "slope": _function_slope, "mean": _mean}[name](context, first)
+    if name in TRIGONOMETRIC:
+        _count_turns(context, first)
     arguments = tuple(map(context.term, phrase.arguments))
+    if name == "degrees":
+        return arguments[0] * Pi() / 180
     if name == "unit":
         context.trail.units += 1
         if context.trail.units > 1:
@@ -229,6 +238,14 @@ def operation(context: Context, phrase: Op) -> Term:
     if len(arguments) != 1:
         raise NotUnderstoodError(f"{name} takes one argument")
     return _of_array(context, name, arguments[0])
+
+
+def _count_turns(context: Context, angle: Phrase) -> None:
+    """The k of `2πk`."""
+    letters = sorted(angle.free_letters.intersection("kmn"))
+    if letters and "π" in angle.free_letters and context.choices.take(Choice.WHOLE_TURNS):
+        for letter in letters:
+            context.integer(Affine.of(letter))
 
 
 def _function(name: str, arguments: tuple[Term, ...]) -> Term:

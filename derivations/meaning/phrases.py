@@ -28,7 +28,7 @@ class Symbol(NamedTuple):
 
     @property
     def is_capital(self) -> bool:
-        return len(self.letter) == 1 and self.letter.isupper()
+        return len(self.letter) == 1 + (self.letter[:-1] == "Δ") and self.letter.isupper()
 
     @property
     def is_plain(self) -> bool:

@@ -32,7 +32,9 @@ from derivations.meaning.phrases import (
     Symbol,
     Table,
     Times,
+    affine,
     mapped,
+    refs,
     total,
     transposed,
     walk,
@@ -133,6 +135,8 @@ class _Phrasing(Rows):
         """A printed number with what trails it."""
         match factors:
             case (Numeral(text), Name("%")):
+                if self.position in self.vocabulary.hundreds and self.choices.take(Choice.PERCENT_UNIT):
+                    return Figure(text if "." in text else f"{text}.")
                 return Over(Figure(text if "." in text else f"{text}."), Figure("100"))
             case (Numeral(text), syntax.Ratio(Numeral(), Numeral()) as part) if self.choices.take(
                 Choice.MIXED_NUMBER
@@ -225,6 +229,8 @@ class _Phrasing(Rows):
         if self._is_transpose(base, above):
             return transposed(base)
         match above:
+            case Name("∘"):
+                return Op("degrees", (base,))
             case Terms((Signed("-", body),)) if self._is_transpose(base, body):
                 return transposed(Raised(base, Minus(Figure("1"))))
             case Name("†" | "+" | "*"):
@@ -271,6 +277,9 @@ class _Phrasing(Rows):
             return fold_whole("rows", lines, gaps[0])
         if len(lines) == 1:
             return lines[0]
+        counts = len(lines) == 2 and all(map(affine, lines)) and refs(*lines)
+        if counts and not any(ref.indices for ref in refs(*lines)) and self.choices.take(Choice.BINOMIAL):
+            return Op("binomial", tuple(lines))
         return Table(tuple(line.rows[0] if isinstance(line, Table) else (line,) for line in lines))
 
     def _line(self, cells: Sequence[Node], kind: str) -> Phrase:
@@ -337,7 +346,7 @@ class Phrasebook:
             return None
 
     def _phrase(self, side: Side, choices: Choices) -> Phrase:
-        phrase = _Phrasing(self.vocabulary, side.position, choices).phrase(side.node)
+        phrase = _Phrasing(self.vocabulary, side, choices).phrase(side.node)
         if self.vocabulary.sums_repeated_indices(side.position) and not choices.take(Choice.NO_CONTRACTION):
             return _contracted(phrase, frozenset())
         return phrase

@@ -23,7 +23,9 @@ _DEFINES = _words(
     "定義(?!より|から)|今度は|例|考え|令|设|設|定义为|假设|考虑|记",
 )
 _MAY_DEFINE = _words(
-    r"with|where|now|given|set|model\w*|function|for|if|when|case|problem", "ここで|ただし|場合|其中|对于"
+    r"with|where|now|given|set|model\w*|function|for|if|when|case|problem"
+    r"|approximat\w+|alternative\w*|another|variant|modifi\w+|generali[sz]\w+",
+    "近似|ここで|ただし|場合|其中|对于",
 )
 _DEFINES_AFTER = re.compile(r"\s*[、,]?\s*(?:と(?:する|し|おく|おき|おけ|置|定義|表す|すれ)|を(?:考え|定義))")
 _CONCLUDES = _words(
@@ -62,8 +64,8 @@ _ANNOUNCES = re.compile(
 _PROVES = re.compile(r"\b(?:Proof|Derivation)\b|証明|证明")
 _UPDATES = _words(r"updat\w+|iterat\w+|loop|descent|repeat\w*|recursi\w+", "更新|繰り返|反復|迭代|递推")
 _DENIES = re.compile(
-    r"\b(?:not|no|non|never|neither|nor|necessarily|unless|without|whether|even|arbitrary|general)\b|n't"
-    r"|ない|なく|ません|限ら|非|不|未必",
+    r"\b(?:not|no|non|never|neither|nor|necessarily|unless|without|whether|even|arbitrary|general|or)\b|n't"
+    r"|または|或|ない|なく|ません|限ら|非|不|未必",
     re.IGNORECASE,
 )
 _WITHDRAWS = _words(
@@ -74,6 +76,15 @@ _SYSTEM = _words(
     r"system|simultaneous\w*|equations|conditions|cases", r"連立|方程组|\\left\s*\\(?:\{|lbrace)"
 )
 _DISOWNS = _words(r"guess|tempt\w+|na[iï]ve\w*")
+_LOOSENS = _words(
+    r"to (?:first|second|leading)[- ]order|(?:drop|ignor|neglect|omitt?|discard)\w* (?:\S+ ){0,4}(?:constant|term)s?"
+    r"|up to (?:\S+ ){0,3}(?:constants?|terms?|factors?|sign)|modulo|commut(?:es?|ing)|in bits",
+    "(?:項|定数).{0,6}(?:無視|省略|除)|一次近似|可換|(?:忽略|略去|省略|去掉).{0,8}(?:项|常数)|一阶近似|可交换",
+)
+_NAMES = _words(r"define[sd]?|denote[sd]?", "定義する|定义为|记为|记作")
+_GENERALISES = _words(
+    r"(?:all|any|every) (?:\w+ ){1,3}satisf\w+|always|identically", "恒等式|常に|恒成立|总有"
+)
 _PROPERTIES = (
     (_words(r"positive[- ]definite|SPD", "(?<!半)正定"), Property.POSITIVE_DEFINITE),
     (
@@ -110,6 +121,9 @@ _RANKS = (
 _IDENTITY = _words(r"(?:identity|unit) matrix|the identity", "単位行列|单位矩?阵")
 _TOPICS = {
     "sigmoid": _words(r"sigmoid\w*|logistic", "シグモイド|ロジスティック|逻辑回归|对数几率|[Ss]igmoid"),
+    "conjugate": _words(
+        r"(?:complex|its|the) conjugate(?! (?:prior|grad|dir))", "複素共役|共役複素|共轭复|复共轭"
+    ),
     "frobenius": _words("Frobenius", "フロベニウス|F ?范数"),
 }
 _CONTRACTION = _words(
@@ -162,6 +176,8 @@ def concludes(statement: Statement) -> bool:
 
 
 def poses(statement: Statement) -> bool:
+    if _GENERALISES.search(lead_in(statement)):
+        return False
     return _ends_on(_POSES, lead_in(statement)) or bool(_POSES.match(statement.after.lstrip(" 、,")))
 
 
@@ -172,7 +188,7 @@ def sets_to_zero(statement: Statement) -> bool:
 def supposes(statement: Statement) -> bool:
     clause = _CLAUSE_BREAK.split(_open_sentence(statement))[-1]
     after = _SUPPOSES_AFTER.match(statement.after) or _DEFINES_AFTER.match(statement.after)
-    return _ends_on(_SUPPOSES, clause) or bool(after)
+    return bool(_ends_on(_SUPPOSES, clause) or after) and not _GENERALISES.search(clause)
 
 
 def is_passing(statement: Statement) -> bool:
@@ -250,6 +266,28 @@ def disowns(statement: Statement) -> bool:
     return bool(_DISOWNS.search(lead_in(statement)))
 
 
+def loosens(statement: Statement) -> str | None:
+    """The words, such as "to first order", by which it is no exact identity."""
+    found = _LOOSENS.search(lead_in(statement)) or _LOOSENS.search(_follow_up(statement)[:60])
+    return found[0] if found else None
+
+
+def names(statement: Statement) -> bool:
+    return _ends_on(_NAMES, _open_sentence(statement))
+
+
+def holds_fixed(statement: Statement) -> bool:
+    return bool(
+        re.match(
+            r"\s*(?:(?:is )?held |as (?:an? )?)?(?:fixed|constant)\b|\s*を(?:固定|定数と)", statement.after
+        )
+    )
+
+
+def is_unit_vector(text: str) -> bool:
+    return bool(re.search(r"\bunit(?:[- ](?:length|norm))? vector|単位ベクトル|单位向量", text))
+
+
 def description(statement: Statement) -> str:
     """The words that describe a symbol: "a symmetric matrix" before it, or "is a symmetric matrix" after."""
     before = _NOT_OF_IT.split(_CLAUSE_END.split(_open_sentence(statement))[-1])[-1]
@@ -315,7 +353,10 @@ def joins_size(between: str, size_first: bool) -> bool:
 
 def offers_alternative(statement: Statement) -> bool:
     """`x = 0` or `x = 2`."""
-    return bool(_ALTERNATIVE.search(f"{statement.before[-12:]} {statement.after[:12]}"))
+    before, after = statement.before.rstrip(" ,、，\n")[-12:], statement.after.lstrip(" ,、，")
+    return bool(
+        _ALTERNATIVE.match(after) or any(m.end() == len(before) for m in _ALTERNATIVE.finditer(before))
+    )
 
 
 def retracts(statement: Statement) -> bool:

@@ -50,6 +50,9 @@ class Relation:
     def line(self) -> int:
         return (self.right or self.left).line
 
+    def phrases(self, scope: Scope) -> list[Phrase]:
+        return scope.phrases(filter(None, (self.left, self.right)))
+
 
 @dataclass(frozen=True)
 class Question:

@@ -83,7 +83,7 @@ def candidates(context: Context, ref: Ref) -> Iterator[Definition]:
     other = ref.symbol._replace(letter=ref.symbol.letter.swapcase())
     for symbol in dict.fromkeys((ref.symbol, other)):
         for definition in context.scope.definitions(symbol, context.position):
-            if context.still_applies(definition.position):
+            if context.still_applies(definition.last_seen):
                 yield definition
 
 

@@ -29,6 +29,7 @@ from derivations.meaning.phrases import (
     affine,
     is_zero,
     refs,
+    transposed,
     ungrouped,
     walk,
 )
@@ -66,6 +67,10 @@ def is_value(phrase: Phrase | None) -> bool:
     return (
         phrase is not None and is_number(phrase) and not any(isinstance(part, Table) for part in walk(phrase))
     )
+
+
+def is_figure(phrase: Phrase | None) -> bool:
+    return isinstance(phrase.body if isinstance(phrase, Minus) else phrase, Figure)
 
 
 def derivative_in(phrase: Phrase | None) -> Slope | None:
@@ -146,9 +151,8 @@ def is_update(head: Head, right: Phrase) -> bool:
 def is_step_from_itself(head: Head, right: Phrase) -> bool:
     """`w = w - ...`, as opposed to an equation in w such as `x = cos x`."""
     terms = right.terms if isinstance(right, Plus) else (right,)
-    return head.ref not in refs(right) or (
-        len(terms) > 1 and any(head.ref in refs(term) for term in terms[:1])
-    )
+    factors = terms[0].parts if isinstance(terms[0], Times | Op) else terms[:1]
+    return head.ref not in refs(right) or (len(terms) > 1 and head.ref in map(ungrouped, factors))
 
 
 def defined_by(scope: Scope, statement: Statement) -> Head | None:
@@ -250,9 +254,16 @@ def is_unit_length(scope: Scope, statement: Statement, left: Phrase, right: Phra
             return False
     return (
         right == Figure("1")
-        and not statement.is_implied
+        and not (statement.is_implied or (prose.concludes(statement) and statement.formula.display))
         and not scope.formula_of(Head(ref), statement.position)
     )
+
+
+def is_piecewise(statement: Statement) -> bool:
+    """Whether its formula bounds one thing from either side, as in `..., x ≥ 0` and `..., x < 0`."""
+    bounds = [chain for chain in statement.formula.chains if chain.signs and chain.signs[0].text in _ORDERS]
+    below, above = ({c.sides for c in bounds if c.signs[0].text in signs} for signs in ("<≤", ">≥"))
+    return bool(below & above)
 
 
 def compares_indices(scope: Scope, statement: Statement) -> bool:
@@ -415,6 +426,8 @@ def described(scope: Scope, statement: Statement, following: Statement | None) -
             yield from (
                 Hypothesis(kind, subject, None, statement.position) for kind in prose.properties(words)
             )
+            if prose.is_unit_vector(words):
+                yield Hypothesis(None, Times((transposed(subject), subject)), Figure("1"), statement.position)
 
 
 def is_solved_next(scope: Scope, statement: Statement, following: Sequence[Statement]) -> bool:

@@ -29,17 +29,20 @@ from derivations.meaning.phrases import (
     ungrouped,
 )
 from derivations.meaning.problems import NotUnderstoodError
-from derivations.meaning.statements import Position
+from derivations.meaning.statements import Side
 from derivations.meaning.vocabulary import (
     OPERATIONS,
     STATISTICS,
+    TRIGONOMETRIC,
     Vocabulary,
     argument_bracket,
     core,
+    factors_of,
     is_name,
     text_of,
     with_core,
 )
+from derivations.meaning.vocabulary import nodes as descendants
 from derivations.reading import syntax
 from derivations.reading.syntax import Bracket, Comparison, Items, Name, Node, Numeral, Operator, Script
 
@@ -79,11 +82,12 @@ def _as_statistic(name: Node, bracket: Bracket) -> Node:
 
 
 class Rows(ABC):
-    def __init__(self, vocabulary: Vocabulary, position: Position, choices: Choices) -> None:
+    def __init__(self, vocabulary: Vocabulary, side: Side, choices: Choices) -> None:
         self.vocabulary = vocabulary
-        self.position = position
+        self.whole = side.node
+        self.position = side.position
         self.choices = choices
-        self.subscripts = Subscripts(vocabulary, position, self.phrase)
+        self.subscripts = Subscripts(vocabulary, side.position, self.phrase)
 
     @abstractmethod
     def phrase(self, node: Node) -> Phrase: ...
@@ -93,7 +97,7 @@ class Rows(ABC):
         """`inner` with the scripts that `node` has around its core."""
 
     def row(self, factors: Sequence[Node]) -> Phrase:
-        return self._product(with_slashed_derivatives(factors))
+        return self._product(with_slashed_derivatives(self.vocabulary.with_acronyms(factors)))
 
     def _product(self, nodes: Sequence[Node]) -> Phrase:
         factors: list[Phrase] = []
@@ -117,7 +121,9 @@ class Rows(ABC):
     ) -> tuple[list[Phrase], Sequence[Node]]:
         if not (left and nodes) or sign == "⊗":
             raise NotUnderstoodError(f"`{sign}` is not understood here")
-        scales = sign == "×" and (isinstance(left[-1], Figure) or not is_name(nodes[0]))
+        scales = sign == "×" and (
+            isinstance(left[-1], Figure) or not (is_name(nodes[0]) or _is_bold(left[-1]))
+        )
         if scales or (sign in "·×" and (dotted or syntax.Dots() in nodes)):
             return left, nodes
         first, rest = self._factor(nodes)
@@ -150,7 +156,10 @@ class Rows(ABC):
             return self._applied(operation, first, rest)
         if rest and (bracket := argument_bracket(rest[0])) and self._is_call(first, bracket):
             return self.dressed(rest[0], self._call(_as_statistic(first, bracket), bracket.body)), rest[1:]
-        return self.phrase(first), rest
+        factor = self.phrase(first)
+        if rest and isinstance(factor, Ref) and (indices := self.subscripts.on_the_line(first, rest[0])):
+            return self.dressed(rest[0], replace(factor, indices=(*factor.indices, *indices))), rest[1:]
+        return factor, rest
 
     def _derivative(self, written: Differential, rest: Sequence[Node]) -> tuple[Phrase, Sequence[Node]]:
         flipped = False
@@ -183,6 +192,8 @@ class Rows(ABC):
         # The short reading must not excuse a forgotten product rule.
         variables = set[str]().union(*(self.phrase(node).free_letters for node in written.variables if node))
         is_closed = isinstance(first, Call) or (isinstance(first, Group) and not argument_bracket(rest[0]))
+        if is_closed and not isinstance(rest[0], Operator) and factors_of(self.whole)[1:] == tuple(nodes):
+            is_closed = variables.isdisjoint(map(text_of, descendants(*rest)))
         may_end = named or is_closed or (isinstance(first, Ref) and not first.free_letters & variables)
         if may_end and named != self.choices.take(Choice.DERIVATIVE_SCOPE):
             return first, rest
@@ -301,6 +312,9 @@ class Rows(ABC):
         return product(factors), rest
 
     def _operation(self, operation: str, name: Node, arguments: tuple[Phrase, ...]) -> Phrase:
+        is_angle = operation in TRIGONOMETRIC and isinstance(arguments[0], Figure)
+        if is_angle and self.choices.take(Choice.DEGREES):
+            arguments = (Op("degrees", arguments),)
         result: Phrase = Op(operation, arguments)
         if text_of(name) == "log" and getattr(name, "below", None) is None:
             result = self._in_unstated_base(result, arguments[0])
@@ -337,8 +351,10 @@ class Rows(ABC):
             return letter.text.lower() in STATISTICS and (upright or (letter.text in "EVP" and not quantity))
         simple = is_name(bracket.body) or isinstance(bracket.body, Numeral)
         here = self.vocabulary.is_quantity_here(name, self.position)
+        if simple and factors_of(self.whole) == (name, bracket) and not here:
+            return True
         if self.vocabulary.is_defined_function(name, self.position):
-            likely = simple or not here
+            likely = simple or not here or isinstance(getattr(name, "above", None), syntax.Terms)
             return likely != (here and self.choices.take(Choice.CALL))
         if not (
             simple

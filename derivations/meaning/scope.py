@@ -16,7 +16,7 @@ from derivations.meaning.vocabulary import Vocabulary
 
 _KEPT = 8
 """How many definitions and hypotheses of one symbol stay in view."""
-_CLAUSE = 6
+CLAUSE = 6
 """How many statements after its use a "where" clause may come."""
 
 
@@ -85,7 +85,7 @@ class Scope:
         ]
         earlier = self.defined(symbol)
         outdated = not (earlier and earlier[0].position.is_near(position))
-        clause = [d for d in later if outdated and d.position.number - position.number <= _CLAUSE]
+        clause = [d for d in later if outdated and d.position.number - position.number <= CLAUSE]
         return clause + earlier + later[len(clause) :]
 
     def reach(self, symbol: Symbol, position: Position) -> set[Symbol]:
@@ -113,7 +113,7 @@ class Scope:
         own = head.ref
         for definition in self.defined(own.symbol):
             other = definition.head
-            if definition.depth == Depth.VALUE:
+            if definition.depth == Depth.VALUE or definition.last_seen.is_remote(position):
                 continue
             if len(other.ref.indices) != len(own.indices):
                 if self._is_part_of(own, other.ref, position):

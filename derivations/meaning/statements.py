@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
@@ -29,7 +30,13 @@ class Position(NamedTuple):
         return self.section == other.section and abs(self.number - other.number) <= NEAR
 
     def is_far(self, other: Position) -> bool:
-        return self.part != other.part or abs(self.number - other.number) > FAR
+        return self.part != other.part or self.is_remote(other)
+
+    def remoteness(self, other: Position) -> int:
+        return 0 if self.is_near(other) else 1 + self.is_remote(other)
+
+    def is_remote(self, other: Position) -> bool:
+        return abs(self.number - other.number) > FAR
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +133,8 @@ def statements(document: Document) -> list[Statement]:
 
 def _carried(earlier: list[Statement], formula: Formula, chain: Chain, position: Position) -> Side:
     """The side that a formula beginning with a relation sign goes on from."""
-    for statement in reversed(earlier[-NEAR:]):
+    is_new_phrase = not formula.display and re.search(r"[^\W_]{3}|`|[^\x00-\u30ff]", formula.before)
+    for statement in () if is_new_phrase else reversed(earlier[-NEAR:]):
         if statement.formula.display == formula.display:
             return statement.sides[-1]
     return Side(

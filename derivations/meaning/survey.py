@@ -66,7 +66,7 @@ class Survey:
         """Where a view occurs, with symbolic subscripts if it has any."""
         self.by_columns = Timeline[Symbol, bool]()
         self.variables = Timeline[Symbol, bool]()
-        """What derivatives are taken by."""
+        """What derivatives are taken by, or are said to hold fixed."""
         self.complex = Timeline[Symbol, bool]()
         self.random = Timeline[Symbol, bool]()
         self.identities = Timeline[Symbol, bool]()
@@ -74,7 +74,7 @@ class Survey:
         self.quantities = Timeline[Symbol, bool]()
         """The letters taken from 1 or from a datum: no π of a circle, and no count."""
         self.topics = Timeline[str, bool]()
-        """Where the prose names a convention: `sigmoid` or `frobenius`."""
+        """Where the prose names a convention, such as `sigmoid`."""
         self._symbols = Timeline[Symbol, bool]()
         self._arrays = Timeline[None, bool]()
         for statement in statements:
@@ -102,7 +102,7 @@ class Survey:
                 evidence += [self._firm.nearest(view, position), self._used.nearest(view, position)]
             found = [rank for _, rank in filter(None, evidence)]
             if found:
-                return next((rank for rank in found if rank.position.is_near(position)), found[0])
+                return min(found, key=lambda rank: position.remoteness(rank.position))
         return None
 
     def usage(self, position: Position) -> Usage:
@@ -218,6 +218,8 @@ class Survey:
         position, following = statement.position, self._next(statement)
         description = prose.description(statement)
         axes = prose.rank(description)
+        if names and prose.holds_fixed(statement):
+            self.variables.add(names[0].symbol, position, True)
         if names and prose.names_identity(description):
             self.identities.add(names[0].symbol, position, True)
         if names and axes is not None and not statement.signs:

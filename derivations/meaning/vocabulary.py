@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -19,10 +21,14 @@ OPERATIONS = {spelling: name for name, function in FUNCTIONS.items() for spellin
     "trace": "trace",
 }
 """The operation for each upright word, in lower case."""
+TRIGONOMETRIC = frozenset({"sin", "cos", "tan"})
 STATISTICS = frozenset({"e", "var", "cov", "corr", "pr", "p", "bias", "kl", "h"})
 """Functions that may take square brackets."""
 _ACRONYMS = "SSE SSR SST RSS TSS ESS MSE RMSE MAE NLL SE SD AIC BIC VIF ELBO Var Cov Tr Loss loss Cost cost"
-_TYPED_WORDS = frozenset(_ACRONYMS.split()) | OPERATIONS.keys() - {"abs", "tr", "ln", "sec", "cot"}
+_KNOWN_WORDS = {*_ACRONYMS.split(), *OPERATIONS} - {"abs", "tr", "ln", "sec", "cot"}
+_TYPED_WORDS = re.compile("|".join(sorted(_KNOWN_WORDS, key=lambda word: (-len(word), word))))
+_LETTERS = re.compile("[A-Za-z]{2,}")
+_CAPITALS = re.compile("[A-Z]{2,}")
 SAME_LETTER = str.maketrans("ϵϕϑϱ", "εφθρ")
 RAISED = -1
 """Stands in place of a number of subscripts for an index written above, as in `x^{(i)}`."""
@@ -65,22 +71,51 @@ def text_of(node: Node) -> str:
 
 
 def factors_of(node: Node) -> tuple[Node, ...]:
-    """The factors of a row, with words typed in italics (`exp`, `SSE`) made one name."""
+    """The factors of a row, with words typed in italics (`exp`, `SSE`, `price`) and `Δx` made one name."""
     if isinstance(node, Bracket) and not node.opening:
         return factors_of(node.body)
     if not isinstance(node, Row):
         return (node,)
     factors = [_script_word(factor) for factor in node.factors]
     letters = "".join(_italic(factor) for factor in factors)
-    for word in sorted((word for word in _TYPED_WORDS if word in letters), key=lambda w: (-len(w), w)):
-        while (start := letters.rfind(word)) >= 0:
-            end = start + len(word)
-            if all(isinstance(factor, Name) for factor in factors[start : end - 1]):
-                factors[start:end] = [with_core(factors[end - 1], Name(word, "roman"))]
-                letters = f"{letters[:start]} {letters[end:]}"
-            else:
-                letters = f"{letters[:start]} {letters[start + 1 :]}"
+    for start, end in sorted(_words(letters, factors), reverse=True):
+        factors[start:end] = [with_core(factors[end - 1], Name(letters[start:end], "roman"))]
+    for at in reversed(range(len(factors) - 1)) if "Δ" in letters else ():
+        name = core(factors[at + 1])
+        if (
+            factors[at] == Name("Δ")
+            and isinstance(name, Name)
+            and len(name.text) == 1
+            and name.text.isalpha()
+        ):
+            factors[at : at + 2] = [with_core(factors[at + 1], replace(name, text=f"Δ{name.text}"))]
     return tuple(factors)
+
+
+def _words(letters: str, factors: Sequence[Node]) -> Iterator[tuple[int, int]]:
+    """Where the italic letters of a row spell a word. Only its last letter may bear a script."""
+    for run in _LETTERS.finditer(letters):
+        start = run.start()
+        for end in range(start + 1, run.end() + 1):
+            if end == run.end() or not isinstance(factors[end - 1], Name):
+                word, touching = letters[start:end], pairwise(factors[start:end])
+                if _is_word(word) and all(left.span.end >= right.span.start for left, right in touching):
+                    yield start, end
+                else:
+                    yield from (found.span() for found in _TYPED_WORDS.finditer(letters, start, end))
+                start = end
+
+
+def _is_word(letters: str) -> bool:
+    """`price` and `mean`, but not `axby`, `ijlk` or `xlogx`."""
+    rare = set(letters).difference("abcduvwxyz")
+    return (
+        bool(re.fullmatch("(?=.*[aeiou])[A-Za-z][a-z]{3,}", letters))
+        and len(rare) > 1
+        and not rare <= _INDEX_LETTERS - {"t"}
+        and sorted(letters) != list(letters)
+        and max(map(len, _TYPED_WORDS.split(letters))) > 2
+    )
 
 
 def _script_word(node: Node) -> Node:
@@ -137,9 +172,19 @@ class Vocabulary:
         self._quantities = Timeline[tuple[Node, bool], bool]()
         self._subscripts = Timeline[tuple[str, int], bool]()
         self._contractions = Timeline[None, bool]()
+        self.hundreds: set[Position] = set()
+        """The statements that have the number 100."""
         self._in_statement: dict[int, set[tuple[Node, bool]]] = {}
         for statement in statements:
             self._read(statement)
+        self._acronyms = _acronyms(statements)
+
+    def with_acronyms(self, factors: Sequence[Node]) -> list[Node]:
+        joined = list(factors)
+        for run in reversed(_capital_runs(factors)) if self._acronyms else ():
+            if run[0] in self._acronyms:
+                joined[run.start() : run.end()] = [with_core(factors[run.end() - 1], Name(run[0], "roman"))]
+        return joined
 
     def _read(self, statement: Statement) -> None:
         position, sides = statement.position, [side.node for side in statement.sides]
@@ -165,6 +210,8 @@ class Vocabulary:
                     self._called.add(key_of(name), position, True)
             if isinstance(node, Script):
                 self._read_script(node, position)
+            elif isinstance(node, Numeral) and node.text == "100":
+                self.hundreds.add(position)
         if (
             [sign.text for sign in statement.signs] == ["≤", "≤"]
             and sides[0] == Numeral("1")
@@ -246,6 +293,27 @@ class Vocabulary:
 
     def is_quantity_here(self, name: Node, position: Position) -> bool:
         return key_of(name) in self._in_statement.get(position.number, ())
+
+
+def _capital_runs(factors: Sequence[Node]) -> list[re.Match[str]]:
+    runs = _CAPITALS.finditer("".join(map(_italic, factors)))
+    return [run for run in runs if all(type(f) is Name for f in factors[run.start() : run.end() - 1])]
+
+
+def _acronyms(statements: Sequence[Statement]) -> set[str]:
+    """`LL` is one name if it is the subject of an equation, and has a letter that occurs only in such names."""
+    subjects = set()
+    for factors in (factors_of(statement.sides[0].node) for statement in statements if statement.signs):
+        name = factors[:-1] if argument_bracket(factors[-1]) else factors
+        if getattr(name[-1] if name else None, "above", None) is None:
+            subjects |= {run[0] for run in _capital_runs(name) if len(run[0]) == len(name)}
+    elsewhere = Counter[str]()
+    for node in nodes(*(side.node for each in statements for side in each.sides)) if subjects else ():
+        if isinstance(node, Name):
+            elsewhere[node.text] += 1
+        elif isinstance(node, Row):
+            elsewhere.subtract("".join(run[0] for run in _capital_runs(node.factors) if run[0] in subjects))
+    return {run for run in subjects if not all(elsewhere[letter] for letter in run)}
 
 
 def _are_parameters(body: Node) -> bool:

@@ -170,6 +170,7 @@ class _Splitter:
             return
         after, relation = self.after(at), self.relation_in_row(at)
         is_margin = self.atoms[at].role == self.atoms[at + 1].role == "column"
+        is_margin &= self.atoms[at - 1].role != "row"
         if after.role == "relation":
             if is_margin and self.aligned.get(self.column // 2 + 1, self.current) is not self.current:
                 self.part(",")

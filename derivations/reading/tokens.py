@@ -23,7 +23,7 @@ _ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar"
 _ALPHABETS = {"DOUBLE-STRUCK": "mathbb", "SCRIPT": "mathcal", "BOLD": "boldsymbol"}
 _RESPELT = {
     **{"&lt;": "<", "&gt;": ">", "&amp;": "&", "&nbsp;": " ", "\\_": "_", "\\*": "*"},
-    **{"％": r"\%", "%": r"\%", "｛": r"\{", "｝": r"\}", "、": ",", "。": ".", "″": "''"},
+    **{"％": r"\%", "%": r"\%", "｛": r"\{", "｝": r"\}", "、": ",", "。": ".", "″": "''", "°": r"^\circ"},
     **dict.fromkeys("−–—‐‑﹣", "-"),
     **dict.fromkeys("′’", "'"),
     **dict.fromkeys("\u200b\u200c\u200d\u2060\u2061\u2062\ufeff\xad", ""),
