@@ -93,9 +93,9 @@ def simulate(cell: Cell) -> tuple[Any, Any]:
         return pandas.DataFrame(np.asfortranarray(X)).add_prefix("x"), pandas.Series(y)
     if cell.form == "float32":
         return X.astype(np.float32), y.astype(np.float32)
-    return np.asfortranarray(X) if cell.form == "column-major" else X[
-        :, 0
-    ] if cell.model == "simple" else X, y
+    if cell.form == "column-major":
+        return np.asfortranarray(X), y
+    return X[:, 0] if cell.model == "simple" else X, y
 
 
 def scorer(model: str, X: Any, y: Any) -> Callable[[Any], float]:
@@ -121,13 +121,16 @@ def coefficients(fit: Any) -> Any:
 
 
 def best_time(call: Callable[[], Any], seconds: float) -> float:
-    """The fastest call in about this many seconds, and of at least two."""
+    """The time of a call at its best, from about this many seconds of calls, and at least two."""
     times: list[float] = []
-    while sum(times) < seconds or len(times) < 2:
+    total = 0.0
+    while total < seconds or len(times) < 2:
         start = clock()
         call()
         times.append(clock() - start)
-    return min(times)
+        total += times[-1]
+    # Not the least of very many: on a virtual machine the CPU clock now and then skips part of a call.
+    return sorted(times)[len(times) // 50]
 
 
 def attempt(

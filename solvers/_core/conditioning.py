@@ -1,13 +1,13 @@
 """Coordinates in which the columns are orthonormal, or the error that says why there are none."""
 
 import math
-import operator
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
+from scipy.linalg.blas import dasum, ddot
 
 from solvers._core import design
 from solvers._core.design import Basis
@@ -24,7 +24,8 @@ _FACTORING_ERROR = 1e-13
 _ROUNDING_ERROR = 2 * EPSILON
 # Up to this inflation, and with a diagonal far from underflow, float32 gives an inverse about three digits.
 _ROUGH_INFLATION, _ROUGH_DIAGONAL = 4e3, 1e-20
-_IDENTITIES = [np.eye(size, order="F") for size in range(16)]
+_HUGE = 1e250
+_IDENTITIES = {size: np.eye(size, order="F") for size in range(16)}
 
 
 def inverse_root(matrix: Array) -> Array | None:
@@ -35,8 +36,8 @@ def inverse_root(matrix: Array) -> Array | None:
 
 def inverse_of(matrix: Array) -> Array | None:
     """The inverse, or None if the matrix is not positive definite."""
-    if len(matrix) < len(_IDENTITIES):  # One call instead of three.
-        _, inverse, failed = lapack.dposv(matrix, _IDENTITIES[len(matrix)])
+    if (identity := _IDENTITIES.get(len(matrix))) is not None:  # One call instead of three.
+        _, inverse, failed = lapack.dposv(matrix, identity)
         return None if failed else inverse
     root = inverse_root(matrix)
     return None if root is None else root.dot(root.T)
@@ -44,15 +45,22 @@ def inverse_of(matrix: Array) -> Array | None:
 
 def inflation(inverse: Array, matrix: Array) -> float:
     """The largest variance inflation: a condition number free of the columns' units."""
-    diagonal = inverse.diagonal().tolist()
-    factors = list(map(operator.mul, diagonal, matrix.diagonal().tolist()))
+    diagonal = inverse.diagonal()
+    factors = diagonal * matrix.diagonal()
     # This catches NaN, and columns so small that their squares underflow.
-    return max(factors) if sum(diagonal) + sum(factors) < 1e250 else math.inf
+    return factors.item(factors.argmax()) if dasum(diagonal) + dasum(factors) < _HUGE else math.inf
+
+
+def inflates_less(inverse: Array, matrix: Array, bound: float) -> bool:
+    """Whether `inflation` is within a bound. The factors' sum is quicker, and mostly settles it."""
+    size = len(matrix)
+    total = ddot(inverse, matrix, size, 0, size + 1, 0, size + 1)
+    return (total <= bound and dasum(inverse) < _HUGE) or inflation(inverse, matrix) <= bound
 
 
 def suits_float32(inverse: Array | None, matrix: Array) -> bool:
     """Whether this Hessian can steer a fit when its products are taken in float32."""
-    is_sound = inverse is not None and inflation(inverse, matrix) <= _ROUGH_INFLATION
+    is_sound = inverse is not None and inflates_less(inverse, matrix, _ROUGH_INFLATION)
     return bool(is_sound and matrix.diagonal().min() > _ROUGH_DIAGONAL)
 
 
@@ -97,7 +105,7 @@ class Survey(NamedTuple):
 
 
 def _survey(block: Block, curvature: Curvature | None) -> Survey:
-    X, weights = np.asfortranarray(block[0]), _weights(block, curvature)
+    X, weights = design.packed(block[0], False), _weights(block, curvature)
     weight = float(weights.sum())
     mean = (weights / (weight or 1.0)) @ X
     return Survey(len(X), weight, mean, X.min(axis=0, initial=np.inf), X.max(axis=0, initial=-np.inf))

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.linalg.blas import daxpy
 
 from solvers._core.loss import Array
 
@@ -12,11 +13,15 @@ _SMALL_PRODUCT = 10**6
 _STACKED_WIDTH, _STACKED_ROW_WIDTH = 31, 60
 # NumPy and BLAS are slow along short rows. Below these widths, turning a block into columns pays at once, and
 # when it is read often.
-NARROW, NARROW_IF_KEPT = 12, _STACKED_WIDTH
+NARROW, NARROW_IF_KEPT = 8, _STACKED_WIDTH
 # It is turned in pieces that fit the innermost cache.
-_TURNED_ROWS = 512
-_ONES, _ZEROS = np.ones(2**16), np.zeros(2**16)
-_ONES.flags.writeable = _ZEROS.flags.writeable = False
+_TURNED_VALUES = 12_000
+_FLOAT = np.dtype(np.float64)
+# Read-only vectors in both precisions, of which a slice is cheaper than a new one.
+_ONES: dict[Any, Array] = {dtype: np.ones(2**16, dtype) for dtype in (_FLOAT, np.dtype(np.float32))}
+_ZEROS = {dtype: np.zeros_like(kept) for dtype, kept in _ONES.items()}
+for _kept in (*_ONES.values(), *_ZEROS.values()):
+    _kept.flags.writeable = False
 
 
 class Basis(NamedTuple):
@@ -58,8 +63,10 @@ class Basis(NamedTuple):
         slopes = self.slopes(theta)
         if not self.intercept:
             return slopes
-        level = theta[:1] if self.rotation is None else self.rotation[:1] @ theta
-        return np.concatenate([level if self.shift is None else level - self.shift @ slopes, slopes])
+        whole = np.empty((len(slopes) + 1, *theta.shape[1:]))
+        level = theta[0] if self.rotation is None else self.rotation[0].dot(theta)
+        whole[0], whole[1:] = level if self.shift is None else level - self.shift.dot(slopes), slopes
+        return whole
 
     def internal(self, coefficients: Array) -> Array:
         """The inverse of `original`."""
@@ -77,22 +84,23 @@ class Basis(NamedTuple):
 def packed(X: Array, bordered: bool, dtype: type = np.float64) -> Array:
     """A column-major copy. If `bordered`, a column of ones is put before X."""
     Z: Array = np.empty((len(X), X.shape[1] + bordered), dtype, "F")
-    if X.shape[1] < NARROW or not X.flags.c_contiguous:
-        Z[:, bordered:] = X
+    if X.size > _TURNED_VALUES and X.flags.c_contiguous:
+        length = max(_TURNED_VALUES // X.shape[1], 256)
+        for first in range(0, len(X), length):
+            Z[first : first + length, bordered:] = X[first : first + length]
     else:
-        for first in range(0, len(X), _TURNED_ROWS):
-            Z[first : first + _TURNED_ROWS, bordered:] = X[first : first + _TURNED_ROWS]
+        Z[:, bordered:] = X
     if bordered:
         Z[:, 0] = 1.0
     return Z
 
 
-def ones(count: int) -> Array:
-    return _ONES[:count] if count <= len(_ONES) else np.ones(count)
+def ones(count: int, dtype: np.dtype[Any] = _FLOAT) -> Array:
+    return _ONES[dtype][:count] if count <= 2**16 else np.ones(count, dtype)
 
 
-def zeros(count: int) -> Array:
-    return _ZEROS[:count] if count <= len(_ZEROS) else np.zeros(count)
+def zeros(count: int, dtype: np.dtype[Any] = _FLOAT) -> Array:
+    return _ZEROS[dtype][:count] if count <= 2**16 else np.zeros(count, dtype)
 
 
 def per_row(values: Any, count: int, weights: Array | None) -> Array:
@@ -115,22 +123,25 @@ def scores(Z: Array, theta: Array) -> Array:
 
 def project(Z: Array, values: Array, bordered: bool) -> Array:
     """Zᵀ values. If `bordered`, a column of ones is put before Z."""
+    values = np.asarray(values, Z.dtype)
     product = values.dot(Z) if Z.flags.forc else values @ Z
     if not bordered:
-        return np.asarray(product, np.float64)
+        return np.asarray(product, float)
     whole = np.empty(len(product) + 1)
-    whole[0], whole[1:] = values.sum(), product
+    whole[0], whole[1:] = values.dot(ones(len(Z), Z.dtype)), product
     return whole
 
 
 def add_curvature(matrix: Array, first: int, end: int, curvature: Any) -> None:
     """Add a matrix, a diagonal or a multiple of I to rows and columns `first` to `end`, in place."""
-    if getattr(curvature, "ndim", 0) == 2:
+    if isinstance(curvature, float) and first < end:
+        stride = len(matrix) + 1
+        daxpy(_ONES[_FLOAT], matrix.ravel("K"), end - first, curvature, 0, 1, first * stride, stride)
+    elif np.ndim(curvature) == 2:
         matrix[first:end, first:end] += curvature
     else:
-        stride = len(matrix) + 1
-        diagonal = matrix.ravel("K")[first * stride : end * stride : stride]
-        diagonal += curvature
+        diagonal = np.arange(first, end)
+        matrix[diagonal, diagonal] += curvature
 
 
 def gram(Z: Array, weights: Any, bordered: bool) -> Array:
@@ -139,16 +150,16 @@ def gram(Z: Array, weights: Any, bordered: bool) -> Array:
     The products are taken in the precision of Z.
     """
     is_scalar = not getattr(weights, "ndim", 0)
-    whole = inner = np.asarray(_squared(Z) if is_scalar else _weighted(Z, weights), np.float64)
+    whole = inner = np.asarray(_squared(Z) if is_scalar else _weighted(Z, weights), float)
     if bordered:
         whole = np.empty((len(inner) + 1, len(inner) + 1))
         whole[1:, 1:] = inner
-        whole[0] = whole[:, 0] = project(Z, np.asarray(ones(len(Z)), Z.dtype) if is_scalar else weights, True)
+        whole[0] = whole[:, 0] = project(Z, ones(len(Z), Z.dtype) if is_scalar else weights, True)
     return weights * whole if is_scalar else whole
 
 
 def _weighted(Z: Array, weights: Array) -> Array:
-    width = Z.shape[1]
+    width, weights = Z.shape[1], np.asarray(weights, Z.dtype)
     if width <= _STACKED_WIDTH:
         if not Z.flags.c_contiguous:
             return _product(Z.T * weights, Z)

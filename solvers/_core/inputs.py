@@ -138,7 +138,7 @@ def require_finite(
 
 def require_inside(name: str, values: Any, domain: Domain, index: Any = None) -> None:
     inside = _INSIDE[domain](values)
-    if inside is not True and np.count_nonzero(inside) < np.size(inside):
+    if inside is not True and np.count_nonzero(inside) < getattr(inside, "size", 1):
         require_finite(name, values, index=index)
         value, place = _first_failure(inside, values, index, None, 0)
         raise DomainError(f"{name} must be {domain}, but is {value}{place}")

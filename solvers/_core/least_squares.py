@@ -3,11 +3,13 @@
 import math
 
 import numpy as np
+from scipy.linalg.blas import dgemm, dscal
 
 from solvers._core import design, refining
 from solvers._core.conditioning import (
     EPSILON,
     Curvature,
+    inflates_less,
     inflation,
     inverse_of,
     is_fragile,
@@ -43,15 +45,16 @@ def solve(problem: Problem) -> Solution | None:
 def _solve_briefly(problem: Problem) -> Solution | None:
     """Few, equally weighted, well-conditioned rows, in the fewest calls: one Gram matrix of [1, X, slope]."""
     rows, loss, settings, first = problem.rows, problem.loss, problem.settings, problem.intercept
-    if type(rows) is not MemoryRows or rows.count > _FEW_ROWS or not rows.is_copy or rows.weights is not None:
+    if type(rows) is not MemoryRows or not rows.is_copy or rows.weights is not None:
         return None
-    zero, size = design.zeros(rows.count), first + rows.width
-    curvature = loss.curvature(zero, *rows.arrays, **settings)
-    if type(curvature) is np.ndarray or not curvature > 0:
+    count, size = rows.count, first + rows.width
+    arguments = design.zeros(count), *rows.arrays
+    curvature = loss.curvature(*arguments, **settings)
+    if not 0 < count <= _FEW_ROWS or type(curvature) is np.ndarray or not curvature > 0:
         return None
-    Z = np.empty((size + 1, rows.count))
-    Z[0], Z[first:size], Z[size] = 1.0, rows.X.T, loss.slope(zero, *rows.arrays, **settings)
-    gram = Z.dot(Z.T)
+    Z = np.empty((size + 1, count))
+    Z[0], Z[first:size], Z[size] = 1.0, rows.X.T, loss.slope(*arguments, **settings)
+    gram = dgemm(1.0, Z.T, Z.T, 0.0, None, True) if size < design.NARROW_IF_KEPT else Z.dot(Z.T)
     if problem.penalty is not None:
         _, slope, bend = problem.penalty(design.zeros(rows.width), **settings)
         if np.count_nonzero(slope):
@@ -59,9 +62,9 @@ def _solve_briefly(problem: Problem) -> Solution | None:
         design.add_curvature(gram, first, size, bend / curvature)
     inverse = inverse_of(gram)
     # The slope's own inflation is (|y| / |residuals|)², and it swells the others.
-    if inverse is None or inflation(inverse, gram) > 4 * _HARMLESS_GROWTH:
+    if inverse is None or not inflates_less(inverse, gram, 4 * _HARMLESS_GROWTH):
         return None
-    return Solution(inverse[size, :size] / (curvature * inverse.item(-1)), None, 1)
+    return Solution(dscal(1 / curvature / inverse.item(-1), inverse[:size, size]), None, 1)
 
 
 def _solve_roughly(problem: Problem) -> Solution | None:

@@ -10,10 +10,10 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.blas import ddot
+from scipy.linalg.blas import daxpy, ddot, dger
 
 from solvers._core import design
-from solvers._core.conditioning import inflation, inverse_of, is_fragile, suits_float32
+from solvers._core.conditioning import inflates_less, inverse_of, is_fragile, suits_float32
 from solvers._core.design import Basis
 from solvers._core.loss import Array
 from solvers._core.problem import Point, Problem, Solution, compact, evaluate_block
@@ -23,11 +23,13 @@ from solvers._core.rows import Block, MemoryRows
 TOLERANCE = 1e-10
 # Two passes are tried if the sample forecasts this error for them. Its own noise swells the forecast.
 _CLOSE_FORECAST = 1e-8
+# From this far, as a share of the whole decrease, no forecast is worth making.
+_FAR_NOISE = 1e-3
 # Beyond this inflation against the first Hessian, columns are nearly dependent or curvature is vanishing.
 _MOST_INFLATION = 1e6
 _MOST_PASSES = 40
 # While steps shrink this briskly, a Hessian waits for a decrease after which one more pass will finish.
-_BRISK_RATE, _LAST_HESSIAN = 0.08, 1e-6
+_BRISK_RATE, _LAST_HESSIAN = 0.08, 2e-6
 # While steps are longer than 1e-4 of the way, float32's noise cannot mislead them.
 _ROUGH_DECREASE = 1e-8
 # The second stage of a warm start reads two blocks in this many.
@@ -46,7 +48,7 @@ class Guide(NamedTuple):
     reach: Array
     # The factor by which each step should shrink the next one's decrease.
     rate: float
-    # Whether Hessians can be taken in float32.
+    # Whether passes that only steer can be taken in float32.
     is_rough: bool
     # Whether a Hessian at the start promises an end after two passes.
     is_close: bool = False
@@ -113,18 +115,20 @@ def _without_value(evaluate: Evaluate) -> Evaluate:
 
 
 def _warm_start(problem: Problem, rows: MemoryRows, basis: Basis, count: int) -> tuple[Array, Guide | None]:
+    """The fit to a sample, in float32 if that suits it, and on large data a step on a quarter of the rows."""
     zero, rate = np.zeros(problem.size), problem.size / count
     for dtype in (np.float32, np.float64):
         sample = compact(rows.sample(count), basis, dtype)
         on_sample = _without_value(_evaluator(problem, basis, sample))
         # The sample's own noise is the root of the rate, so this tolerance loses nothing.
         reached = iterate(on_sample, zero, 1, tolerance=2 * rate)
-        if is_rough := reached is not None and suits_float32(reached.inverse, reached.first_hessian):
+        if reached is not None and suits_float32(reached.inverse, reached.first_hessian):
             break
     if reached is None:
         return zero, None
     reach = np.ones(problem.size)
-    reach[problem.size - sample[0].shape[1] :] = np.abs(sample[0]).max(axis=0)
+    reach[problem.size - sample[0].shape[1] :] = np.abs(sample[0]).max(axis=0, initial=0)
+    is_rough = dtype is np.float32
     theta, guide = reached.theta, Guide(reached.inverse, reached.first_hessian, reach, rate, is_rough)
     if len(rows.starts) < 2 * _STRIDE:
         return theta, guide
@@ -153,13 +157,15 @@ def _second_stage(
     decrease, noise = square(gradient), square(one - gradient)
     if not 2 * noise < decrease:
         return theta, guide
-    step = guide.inverse.dot(gradient)
+    step, scale = guide.inverse.dot(gradient), theta @ guide.first_hessian @ theta
+    if noise > _FAR_NOISE * scale:
+        return theta - step, guide
     before, middle, after = (
         on_sample(theta + side * step, False, False, False).gradient for side in (1, 0, -1)
     )
     # The share by which the Hessian changes along this step, and so along the error that is left, squared.
     drift = square((before + after) / 2 - middle) / decrease * noise / decrease
-    is_close = noise * drift * drift < _CLOSE_FORECAST**2 * (theta @ guide.first_hessian @ theta)
+    is_close = noise * drift * drift < _CLOSE_FORECAST**2 * scale
     return theta - step, guide._replace(is_close=bool(is_close))
 
 
@@ -174,21 +180,15 @@ def iterate(
     """Newton steps from `theta`; with a guide, BFGS steps for as long as they are the cheaper way."""
     rough = may_be_rough = guide is not None and guide.is_rough
     point = evaluate(theta, False, guide is None or guide.is_close, rough)
-    if guide is None:
-        inverse, first_hessian, scale = None, point.hessian, 0.0
-    else:
-        inverse, first_hessian, scale = (
-            guide.inverse,
-            guide.first_hessian,
-            ddot(theta, guide.first_hessian.dot(theta)),
-        )
+    inverse, first_hessian = (None, point.hessian) if guide is None else (guide.inverse, guide.first_hessian)
+    scale = 0.0 if guide is None else ddot(theta, first_hessian.dot(theta))
     passes, previous, last = 1, 0.0, theta
     while passes < _MOST_PASSES:
-        inverse = inverse if point.hessian is None else inverse_of(point.hessian)
-        if rough and point.hessian is not None and not suits_float32(inverse, point.hessian):
-            rough = may_be_rough = False
-            point = evaluate(point.theta, False, True, rough)
-            continue
+        if point.hessian is not None:
+            inverse = inverse_of(point.hessian)
+            if rough and not suits_float32(inverse, point.hessian):
+                point = evaluate(point.theta, False, True, False)
+                inverse, may_be_rough = inverse_of(point.hessian), False
         if inverse is None:
             return None
         step = inverse.dot(point.gradient)
@@ -202,7 +202,7 @@ def iterate(
         shrink = rate * rate if guide is None else rate
         strictness = max(shrink / tolerance**2, rows / (10 * tolerance) if guide is None else 0)
         is_near = decrease * strictness <= scale
-        if (is_near or passes % 4 == 0) and inflation(inverse, first_hessian) > _MOST_INFLATION:
+        if (is_near or passes % 4 == 0) and not inflates_less(inverse, first_hessian, _MOST_INFLATION):
             return None
         if is_near and math.isfinite(point.value):
             reach = np.sqrt(first_hessian.diagonal()) if guide is None else guide.reach
@@ -218,9 +218,9 @@ def iterate(
             point.hessian is None
             and _is_due(rate if previous else guide.rate, guide, decrease / (scale + 1e-300), strictness)
         )
-        rough = (
-            may_be_rough and not may_be_last and point.hessian is None and decrease > _ROUGH_DECREASE * scale
-        )
+        # The step after a Hessian's is too short for float32, as is any that may be the last.
+        is_far = not may_be_last and point.hessian is None and decrease > _ROUGH_DECREASE * scale
+        rough = may_be_rough and is_far
         trial, passes, previous = evaluate(theta, may_be_last, refresh, rough), passes + 1, decrease
         # A slope that has turned round and is as steep as before shows an overshoot.
         while (
@@ -253,7 +253,7 @@ def _is_due(rate: float, guide: Guide, share: float, strictness: float) -> bool:
     if rate < _BRISK_RATE and share * rate > _LAST_HESSIAN:
         return False
     # Finishing at this rate must take longer than a new Hessian and the passes after it.
-    return bool(rate ** (4 + len(guide.reach) / (80 if guide.is_rough else 16)) * share * strictness > 1)
+    return bool(rate ** (2 + len(guide.reach) / (40 if guide.is_rough else 16)) * share * strictness > 1)
 
 
 def _updated(inverse: Array, step: Array, change: Array) -> Array:
@@ -261,6 +261,8 @@ def _updated(inverse: Array, step: Array, change: Array) -> Array:
     along = ddot(step, change)
     if not along > 0:
         return inverse
-    image = inverse.dot(change) / along
-    half = step[:, None] * (step * ((1 + ddot(image, change)) / (2 * along)) - image)
-    return np.asarray(inverse + half + half.T)
+    image = inverse.dot(change)
+    half = daxpy(step, image, len(step), -(along + ddot(image, change)) / (2 * along))
+    return np.asarray(
+        dger(-1 / along, step, half, a=dger(-1 / along, half, step, a=inverse.T), overwrite_a=True)
+    )

@@ -126,12 +126,13 @@ def _block_sums(
     hessian: bool,
     rough: bool,
 ) -> tuple[float, Array, Any]:
+    X, arrays, weights = block
     if rough:
         block = compact(block, basis, np.float32, design.NARROW)
-    elif hessian and basis.rotation is None and len(theta) < design.NARROW:
-        block = basis.packed(block[0]), block[1], block[2]
+    elif hessian and basis.rotation is None and X.shape[1] < design.NARROW and X.strides[0] > X.itemsize:
+        block = basis.packed(X), arrays, weights
     else:
-        block = basis.columns(block[0]), block[1], block[2]
+        block = basis.columns(X), arrays, weights
     point = evaluate_block(block, loss, settings, theta, value, hessian)
     return point.value, point.gradient, point.hessian if hessian else 0.0
 
@@ -156,7 +157,7 @@ def evaluate_block(
     Z, arrays, weights = block
     count, width = Z.shape
     bordered = len(theta) > width
-    score = design.scores(Z, theta) if theta[-1] or np.count_nonzero(theta) else np.zeros(count, Z.dtype)
+    score = design.scores(Z, theta) if theta[-1] or np.count_nonzero(theta) else design.zeros(count, Z.dtype)
     slope = design.per_row(loss.slope(score, *arrays, **settings), count, weights)
     point = Point(theta, math.nan, design.project(Z, slope, bordered), None)
     if value:

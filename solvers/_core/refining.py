@@ -36,7 +36,7 @@ def _exact_piece(
 ) -> exact.Pair:
     """The value, followed by the gradient."""
     X, arrays, weights = block
-    X, zero = np.asfortranarray(X), np.zeros(len(X))
+    X, zero = design.packed(X, False), np.zeros(len(X))
     high, low = exact.split(basis.packed(X))
     if basis.shift is not None and basis.scale is not None:
         low[:, 1:] += exact.two_sum(X, -basis.shift)[1] * basis.scale

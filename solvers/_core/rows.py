@@ -22,7 +22,7 @@ WEIGHTS = "weights"
 _FLOAT = np.dtype(np.float64)
 # A block fits the cache, yet is long enough for threads to spend their time in NumPy, outside the GIL.
 _BLOCK_VALUES = 220_000
-_BLOCK_ROWS = (2048, 65536)
+_BLOCK_ROWS = (4096, 65536)
 # Blocks are summed in this many runs whatever the number of threads, so that rounding does not depend on it.
 _RUNS = 16
 # Inputs up to this size are copied, so a fit's statistics survive later changes to them.

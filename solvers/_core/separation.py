@@ -74,9 +74,10 @@ def _escapes(block: Block, loss: Loss, settings: Mapping[str, Any]) -> Array:
 
 def _extremes(block: Block, loss: Loss, settings: Mapping[str, Any]) -> Array:
     """Minima and negated maxima of 1 and each column, over the rows that cannot go down, and those not up."""
-    Z, escapes = Basis(True).packed(block[0]), _escapes(block, loss, settings)
-    groups = [Z[escapes >= 0], Z[escapes <= 0]]
-    return np.array([[(sign * rows).min(axis=0, initial=np.inf) for rows in groups] for sign in (1, -1)])
+    columns, escapes = design.packed(block[0], True).T, _escapes(block, loss, settings)
+    groups = [columns.compress(escapes >= 0, axis=1), columns.compress(escapes <= 0, axis=1)]
+    lowest = [group.min(axis=1, initial=np.inf) for group in groups]
+    return np.array([lowest, [-group.max(axis=1, initial=-np.inf) for group in groups]])
 
 
 def _separate_alone(lowest: Array, highest: Array, intercept: bool) -> Any:

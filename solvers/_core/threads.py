@@ -30,7 +30,11 @@ def borrowed(most: int) -> Iterator[None]:
         yield
         return
     try:
-        count = min(most, max((library.num_threads for library in _blas().lib_controllers), default=1))
+        allowed = max((library.num_threads for library in _blas().lib_controllers), default=1)
+        if allowed == 1:
+            yield
+            return
+        count = min(most, allowed)
         with _blas().limit(limits=1), ThreadPoolExecutor(count) as pool:
             token = _POOL.set(pool if count > 1 else None)
             try:
