@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
+
+_remembered = lru_cache(maxsize=1 << 12)
 
 
 class Affine(NamedTuple):
@@ -13,12 +16,14 @@ class Affine(NamedTuple):
     coefficients: tuple[tuple[str, int], ...] = ()
 
     @staticmethod
+    @_remembered
     def of(value: Affine | int | str) -> Affine:
         if isinstance(value, Affine):
             return value
         return Affine(value) if isinstance(value, int) else Affine(0, ((value, 1),))
 
     @property
+    @_remembered
     def symbols(self) -> tuple[str, ...]:
         return tuple(name for name, _ in self.coefficients)
 
@@ -30,6 +35,7 @@ class Affine(NamedTuple):
                 return name
         return None
 
+    @_remembered
     def plus(self, other: Affine | int) -> Affine:
         if isinstance(other, int):
             return Affine(self.constant + other, self.coefficients)
@@ -39,24 +45,28 @@ class Affine(NamedTuple):
         kept = tuple(sorted(item for item in merged.items() if item[1]))
         return Affine(self.constant + other.constant, kept)
 
+    @_remembered
     def minus(self, other: Affine | int) -> Affine:
         return self.plus(Affine.of(other).times(-1))
 
+    @_remembered
     def times(self, factor: int) -> Affine:
         if not factor:
             return Affine()
         return Affine(self.constant * factor, tuple((name, c * factor) for name, c in self.coefficients))
 
     def substitute(self, values: Mapping[str, Affine]) -> Affine:
-        if not any(name in values for name, _ in self.coefficients):
-            return self
-        total = Affine(self.constant)
+        total = self
         for name, coefficient in self.coefficients:
-            total = total.plus(values.get(name, Affine.of(name)).times(coefficient))
+            if name in values:
+                total = total.plus(values[name].minus(Affine.of(name)).times(coefficient))
         return total
 
     def evaluate(self, values: Mapping[str, int]) -> int:
-        return self.constant + sum(values[name] * c for name, c in self.coefficients)
+        total = self.constant
+        for name, coefficient in self.coefficients:
+            total += values[name] * coefficient
+        return total
 
     def __str__(self) -> str:
         parts = [(c, name if abs(c) == 1 else f"{abs(c)}{name}") for name, c in self.coefficients]

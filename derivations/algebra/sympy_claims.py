@@ -15,7 +15,6 @@ from derivations.algebra.scripting import Stated, expression
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import (
     BINDERS,
-    children,
     free_integers,
     substitute_integers,
     subterms,
@@ -102,7 +101,7 @@ def subscript_ranges(*terms: Term) -> dict[tuple[tuple[str, int], int], Limits]:
         elif isinstance(term, BINDERS):
             limits = (ONE, term.size) if isinstance(term, t.Stack) else (term.lower, term.upper)
             bound = {**bound, Affine.of(term.index): limits}
-        for child in children(term):
+        for child in term.children:
             visit(child, bound)
 
     for term in terms:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from typing import Any, ClassVar, NamedTuple, TypeVar, dataclass_transform
+from weakref import WeakValueDictionary
 
 from derivations.algebra.affine import ONE, Affine
 from derivations.errors import DerivationsError
@@ -41,52 +42,45 @@ class ShapeError(DerivationsError):
         self.clashes = tuple(pair for pair in clashes if pair[0] != pair[1])
 
 
-_MAX_SHARED = 1 << 17
+_BUILT = WeakValueDictionary[tuple[Any, ...], Any]()
 
 
 class _Sharing(type):
-    """Hands out the node that was built before, so that equal terms mostly compare by identity."""
-
-    _built: ClassVar[dict[tuple[Any, ...], Any]] = {}
+    """Hands out the node that exists already, so that terms hash and compare by identity."""
 
     def __call__(cls, *arguments: Any, **named: Any) -> Any:
-        built, key = _Sharing._built, (cls, *arguments, *named.items())
-        if (term := built.get(key)) is None:
-            if len(built) > _MAX_SHARED:
-                built.clear()
-            term = built[key] = super().__call__(*arguments, **named)
+        if named or (term := _BUILT.get((cls, *arguments))) is None:
+            term = super().__call__(*arguments, **named)
+            return _BUILT.setdefault((cls, *term.fields), term)
         return term
+
+
+def _leaves(fields: tuple[Any, ...]) -> list[Any]:
+    return [leaf for field in fields for leaf in (_leaves(field) if type(field) is tuple else (field,))]
 
 
 class Term(metaclass=_Sharing):
     __match_args__: ClassVar[tuple[str, ...]]
     shape: Shape
+    is_scalar: bool
     fields: tuple[Any, ...]
-    _hash: int
+    children: tuple[Term, ...]
+    affines: tuple[Affine, ...]
+    """Its own sizes, limits and indices."""
 
     def __post_init__(self) -> None:
-        # Terms share subterms and key many caches, so the hash is worked out once.
-        fields = tuple(self.__dict__.values())
-        self.__dict__.update(fields=fields, shape=self._shape(), _hash=hash((type(self).__name__, fields)))
+        fields, shape = tuple(self.__dict__.values()), self._shape()
+        leaves = _leaves(fields)
+        self.__dict__.update(
+            fields=fields,
+            shape=shape,
+            is_scalar=shape == SCALAR,
+            children=tuple([leaf for leaf in leaves if isinstance(leaf, Term)]),
+            affines=tuple([leaf for leaf in leaves if type(leaf) is Affine]),
+        )
 
     def _shape(self) -> Shape:
         return SCALAR
-
-    @property
-    def is_scalar(self) -> bool:
-        return self.shape == SCALAR
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        if self is other:
-            return True
-        if type(other) is not type(self) or self._hash != other._hash or self.fields != other.fields:
-            return False
-        # Equal terms come to share their fields, or comparing shared subterms would take exponential time.
-        self.__dict__["fields"] = other.fields
-        return True
 
     def __reduce__(self) -> tuple[type[Term], tuple[Any, ...]]:
         return type(self), self.fields

@@ -12,18 +12,6 @@ from derivations.algebra.terms import Let, Product, Stack, Sum, Term, Variable
 BINDERS = (Sum, Product, Stack)
 
 
-def _leaves(field: Any) -> Iterator[Any]:
-    if type(field) is tuple:
-        for item in field:
-            yield from _leaves(item)
-    else:
-        yield field
-
-
-def children(term: Term) -> list[Term]:
-    return [leaf for leaf in _leaves(term.fields) if isinstance(leaf, Term)]
-
-
 def subterms(*terms: Term) -> Iterator[Term]:
     """Each distinct subterm once, parents first and from left to right."""
     seen: set[Term] = set()
@@ -33,7 +21,7 @@ def subterms(*terms: Term) -> Iterator[Term]:
         if term not in seen:
             seen.add(term)
             yield term
-            pending.extend(reversed(children(term)))
+            pending.extend(reversed(term.children))
 
 
 def rebuild(
@@ -55,8 +43,8 @@ def rebuild(
 @lru_cache(maxsize=1 << 14)
 def free_integers(term: Term) -> frozenset[str]:
     """The sizes and indices that no sum, product or stack in the term binds."""
-    names = {name for leaf in _leaves(term.fields) if isinstance(leaf, Affine) for name in leaf.symbols}
-    inside = frozenset[str]().union(*map(free_integers, children(term)))
+    names = {name for affine in term.affines for name, _ in affine.coefficients}
+    inside = frozenset[str]().union(*map(free_integers, term.children))
     return (inside - {term.index} if isinstance(term, BINDERS) else inside) | names
 
 
@@ -66,7 +54,7 @@ def free_families(term: Term) -> frozenset[tuple[str, int]]:
         return frozenset({term.family})
     if isinstance(term, Let):
         return free_families(term.value) | (free_families(term.body) - {term.variable.family})
-    return frozenset[tuple[str, int]]().union(*map(free_families, children(term)))
+    return frozenset[tuple[str, int]]().union(*map(free_families, term.children))
 
 
 def unused_name(name: str, taken: frozenset[str] | set[str]) -> str:

@@ -11,7 +11,7 @@ from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Loss
 from derivations.algebra.terms import Term
-from derivations.algebra.walking import children, free_integers, rebuild, substitute_integers, subterms
+from derivations.algebra.walking import free_integers, rebuild, substitute_integers, subterms
 from derivations.generating.building import (
     built,
     divide,
@@ -40,7 +40,7 @@ class Definition(NamedTuple):
 
 
 def _count(part: Term, term: Term) -> int:
-    return 1 if term == part else sum(_count(part, child) for child in children(term))
+    return 1 if term == part else sum(_count(part, child) for child in term.children)
 
 
 def _is_awkward(term: Term) -> bool:
@@ -50,7 +50,7 @@ def _is_awkward(term: Term) -> bool:
     if isinstance(term, t.Power) or (isinstance(term, t.Apply) and term.function == "divide"):
         return True
     is_scaled = isinstance(term, t.Multiply | t.Divide) and len(factored(term).matrices) == 1
-    return (is_scaled or isinstance(term, t.Add | t.Apply)) and any(map(_is_awkward, children(term)))
+    return (is_scaled or isinstance(term, t.Add | t.Apply)) and any(map(_is_awkward, term.children))
 
 
 class Abbreviations:
@@ -115,7 +115,7 @@ class Abbreviations:
 
     def _find_name(self, term: Term, but: t.Variable | None = None) -> Term | None:
         """The name, or the array of names, that equals the term."""
-        if not children(term) or isinstance(term, t.Derivative) or not self._patterns:
+        if not term.children or isinstance(term, t.Derivative) or not self._patterns:
             return None
         scalar, axes = typical_entry(term, self.layout)
         free = sorted(free_integers(scalar) - self.layout.sizes)
@@ -165,7 +165,7 @@ class Abbreviations:
             and self._name_array(term)
         ):
             return
-        for child in children(term):
+        for child in term.children:
             self._invent(child)
 
     def _name_array(self, term: Term) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from derivations.algebra import terms as t
 from derivations.algebra.affine import Affine
 from derivations.algebra.terms import Term
-from derivations.algebra.walking import children, free_integers, rebuild
+from derivations.algebra.walking import free_integers, rebuild
 
 UNIT, ZERO = t.as_term(1), t.zero()
 
@@ -78,7 +78,7 @@ def _as_powers(above: Iterable[Term], below: Iterable[Term]) -> tuple[list[Term]
 @lru_cache(maxsize=1 << 14)
 def _has_call(term: Term) -> bool:
     """Such factors stand last: x exp(x) reads better than exp(x) x."""
-    return isinstance(term, t.Apply) or any(map(_has_call, children(term)))
+    return isinstance(term, t.Apply) or any(map(_has_call, term.children))
 
 
 def softmax_score(term: Term) -> Term | None:
@@ -263,4 +263,4 @@ def rewritten(term: Term, rule: Callable[[Term], Term | None]) -> Term:
 def size(term: Term) -> int:
     """Roughly the room that the term takes on a page."""
     own = 2 if isinstance(term, t.Variable) else int(not isinstance(term, t.Multiply | t.Add))
-    return own + sum(map(size, children(term)))
+    return own + sum(map(size, term.children))

@@ -15,7 +15,6 @@ from derivations.algebra.sympy_claims import Limits
 from derivations.algebra.terms import Term
 from derivations.algebra.to_sympy import to_sympy
 from derivations.algebra.walking import (
-    children,
     free_families,
     free_integers,
     subterms,
@@ -104,7 +103,7 @@ def differentiated(term: Term, slope: Slope, varies: Callable[[Term], bool]) -> 
 
 def softmax_mean(whole: t.Sum, of_score: Slope) -> Term:
     """Σₗ pₗ f(uₗ), where pₗ is the share of exp(uₗ) in `whole`."""
-    (score,) = children(whole.body)
+    (score,) = whole.body.children
     return total(whole.index, whole.lower, whole.upper, multiply(whole.body / whole, of_score(score)))
 
 

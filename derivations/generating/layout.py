@@ -13,7 +13,6 @@ from derivations.algebra.sympy_claims import Limits, subscript_ranges
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import (
     BINDERS,
-    children,
     free_integers,
     rebuild,
     subterms,
@@ -32,8 +31,8 @@ def key(term: Term) -> Term:
         nested = sum(isinstance(part, BINDERS) for part in subterms(key(term.body)))
         term = reindexed(term, f"#{nested}")
     term = rebuild(term, key)
-    commutes = isinstance(term, t.Add | t.Multiply) and all(part.is_scalar for part in children(term))
-    return type(term)(tuple(sorted(children(term), key=hash))) if commutes else term  # type: ignore[call-arg]
+    commutes = isinstance(term, t.Add | t.Multiply) and all(part.is_scalar for part in term.children)
+    return type(term)(tuple(sorted(term.children, key=hash))) if commutes else term  # type: ignore[call-arg]
 
 
 def _is_involved(term: Term) -> bool:

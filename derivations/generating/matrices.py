@@ -11,7 +11,6 @@ from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import (
-    children,
     free_families,
     free_integers,
     rebuild,
@@ -97,7 +96,7 @@ def is_listed(term: Term) -> bool:
 def is_table(term: Term) -> bool:
     """Whether a listed array deserves a name, as do softmax weights and the powers of a polynomial."""
     while isinstance(term, t.Stack | t.Transpose):
-        (term,) = children(term)
+        (term,) = term.children
     return isinstance(term, t.Power) or softmax_score(term) is not None
 
 
@@ -110,7 +109,7 @@ def _along(term: Term, axes: Axes) -> Axes:
 
 
 def _transposes(term: Term) -> int:
-    return isinstance(term, t.Transpose) + sum(map(_transposes, children(term)))
+    return isinstance(term, t.Transpose) + sum(map(_transposes, term.children))
 
 
 def _hadamard(factors: Sequence[Term]) -> Term:

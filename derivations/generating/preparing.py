@@ -9,7 +9,7 @@ from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Loss
 from derivations.algebra.printing import plain
 from derivations.algebra.terms import Term
-from derivations.algebra.walking import children, substitute_integers, subterms
+from derivations.algebra.walking import substitute_integers, subterms
 from derivations.generating.building import (
     UNIT,
     add,
@@ -70,7 +70,7 @@ def require_smooth(term: Term, loss: Loss) -> None:
                 yield part
             case t.Apply(function) if function in _KINKED:
                 yield part
-        for child in children(part):
+        for child in part.children:
             yield from kinks(child)
 
     for part in kinks(term):

@@ -6,7 +6,7 @@ from derivations.algebra import terms as t
 from derivations.algebra.affine import Affine
 from derivations.algebra.claims import Equation, Property
 from derivations.algebra.terms import Term
-from derivations.algebra.walking import children, free_integers, subterms
+from derivations.algebra.walking import free_integers, subterms
 from derivations.generating.building import (
     UNIT,
     add,
@@ -123,7 +123,7 @@ class _Rules:
         """Whether the variable meets only sums and products with constants."""
         if not self.varies(body) or isinstance(body, t.Variable):
             return True
-        varying = [child for child in children(body) if self.varies(child)]
+        varying = [child for child in body.children if self.varies(child)]
         is_scaling = isinstance(body, t.Multiply) and len(varying) == 1
         is_scaling |= isinstance(body, t.Divide) and not self.varies(body.denominator)
         passes = is_scaling or isinstance(body, t.Add | t.Sum | t.Transpose | t.Trace | t.Entry | t.Filled)
@@ -208,6 +208,6 @@ def _is_of_matrices(body: Term) -> bool:
     if isinstance(body, t.Power) and isinstance(body.base, t.Norm):
         return True
     found = factored(body)
-    parts = [*found.above, *found.below] if isinstance(body, t.Multiply) else children(body)
+    parts = [*found.above, *found.below] if isinstance(body, t.Multiply) else body.children
     is_inner_product = isinstance(body, t.Multiply) and len(parts) == 1
     return is_inner_product or not body.is_scalar or not all(part.is_scalar for part in parts)

@@ -12,7 +12,7 @@ from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Equation, Property
 from derivations.algebra.terms import Term
-from derivations.algebra.walking import children, free_integers, subterms
+from derivations.algebra.walking import free_integers, subterms
 from derivations.generating.building import (
     Factors,
     add,
@@ -155,7 +155,7 @@ def _root(loss: Term, parameter: t.Variable, layout: Layout) -> Root | None:
 
 def _shared_out(whole: Term, divisor: Term) -> Term:
     """The quotient; the mean of y − ax is ȳ − a x̄."""
-    is_plain = all(part.is_scalar and not isinstance(part, t.Sum) for part in subterms(*children(whole)))
+    is_plain = all(part.is_scalar and not isinstance(part, t.Sum) for part in subterms(*whole.children))
     if isinstance(divisor, t.Count) and isinstance(whole, t.Sum) and is_plain:
         return add(
             *(

@@ -211,7 +211,7 @@ def settled(value: Value) -> Value:
         if value.is_exact() and abs(value.man_exp()[1]) + value.bits() <= _EXACT_BITS:
             return value.fmpq()
     elif kind is fmpq_mat:
-        if max(map(fmpq.height_bits, value.entries())) > _EXACT_BITS:
+        if max(map(fmpq.height_bits, value.entries())) > _EXACT_BITS // 8:
             return arb_mat(value)
     elif kind is Dual:
         return Dual(value.tag, settled(value.value), settled(value.slope))

@@ -34,12 +34,14 @@ class Claims:
     confirmed: dict[Side, Outcome] = field(default_factory=dict)
     """The last link, if it held, by its right side."""
 
-    def weigh(self, statement: Statement, link: int, position: Position | None = None) -> Outcome:
+    def weigh(
+        self, statement: Statement, link: int, position: Position | None = None, explore: bool = True
+    ) -> Outcome:
         relation = Relation(*statement.sides[link : link + 2])
         question = Question(
             relation, position or statement.position, frozen=self._solved_variables(statement, link)
         )
-        outcome = self.scales.weigh(question, approximate=statement.signs[link].text == "≈")
+        outcome = self.scales.weigh(question, statement.signs[link].text == "≈", explore=explore)
         if outcome.step and (before := self.confirmed.get(relation.left)):
             outcome = self.scales.read_alike(before, outcome)
         self.confirmed.clear()

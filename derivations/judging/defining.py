@@ -12,6 +12,7 @@ from derivations.meaning.phrases import Figure, Phrase, refs, walk
 from derivations.meaning.statements import Side, Statement
 from derivations.results import Kind, Step, Verdict
 
+_SAY_SO = "write `:=`, or say that it is a definition"
 _RECENT = 8
 _SUBSTANTIAL = 4
 """A right side with fewer symbols than this may well be the next example, not a rewriting of the last."""
@@ -52,8 +53,8 @@ class Defining:
         old = self.scope.formula_of(head, statement.position)
         if old is None:
             return self._fresh(statement, head, right)
-        outcome = self.claims.weigh(statement, 0)
-        near = old.position.is_near(statement.position)
+        near, far = old.position.is_near(statement.position), old.position.is_far(statement.position)
+        outcome = self.claims.weigh(statement, 0, explore=not far)
         supposed = roles.is_number(right) and prose.may_define(statement)
         if not outcome.step and (
             prose.defines(statement)
@@ -65,10 +66,13 @@ class Defining:
         # `h(z)` after `h(x)` may be the same quantity in another variable.
         same = near and head.parameters in (None, old.head.parameters or head.parameters)
         doubts = _may_redefine(statement, head, right, same)
-        if old.position.is_far(statement.position):
-            doubts = [doubt._replace(weight=Weight.GRAVE) for doubt in doubts]
+        if far:
+            doubts = [Doubt(Weight.GRAVE, f"it may give {head} a new meaning", _SAY_SO)]
         step = self.claims.verdict(
-            statement, 0, outcome, [] if _is_just_worked_out(statement, head, outcome) else doubts
+            statement,
+            0,
+            outcome,
+            [] if roles.is_number(right) and _is_just_worked_out(statement, head, outcome) else doubts,
         )
         if (old.head.ref, old.head.outer) == (head.ref, head.outer) and head.parameters in (
             None,
@@ -185,9 +189,7 @@ def _has_new_symbol(outcome: Outcome) -> bool:
 
 
 def _may_redefine(statement: Statement, head: Head, right: Phrase, near: bool) -> list[Doubt]:
-    doubt = Doubt(
-        Weight.GRAVE, f"it may give {head} a new meaning", "write `:=`, or say that it is a definition"
-    )
+    doubt = Doubt(Weight.GRAVE, f"it may give {head} a new meaning", _SAY_SO)
     concluded, goes_on = prose.concludes(statement), len(statement.signs) > 1 or statement.is_implied
     if prose.may_define(statement):
         return [doubt]

@@ -34,6 +34,7 @@ class Budget:
 
     def __init__(self, units: int = 600_000) -> None:
         self.left = units
+        self.spent = 0
         self.floor = 0
         """What must be left over; it is raised to keep one point from using everything."""
         self.deadline = monotonic() + _SECONDS
@@ -42,6 +43,7 @@ class Budget:
         if self.left - units < self.floor or monotonic() > self.deadline:
             raise OverBudgetError("this step is too large to evaluate")
         self.left -= units
+        self.spent += units
 
 
 def value_of(term: Term, precision: int = 128) -> Real:

@@ -16,7 +16,7 @@ from derivations.results import Fix, Kind, Verdict
 
 _WORK = 60_000
 """What the search for one fix may spend, in the units of `Scope.work`."""
-_WORK_IN_DOUBT = 15_000
+_WORK_IN_DOUBT = 12_000
 """A near miss is one of the likeliest edits."""
 
 

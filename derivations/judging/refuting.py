@@ -19,7 +19,7 @@ from derivations.judging.points import is_direct
 from derivations.judging.sampling import Sample, Sampler, Style, relevant_facts
 
 _LARGEST_SIZE = 2000
-_SOLVING_WORK = 120_000  # for all later points, where each needs its equations solved
+_SOLVING_WORK = 120_000  # for all points, where each needs its equations solved
 
 
 class Plan(NamedTuple):
@@ -37,6 +37,11 @@ class Search:
     sampler: Sampler
     agreeing: list[Sample] = field(default_factory=list)
     refutation: Sample | None = None
+
+    @property
+    def work(self) -> int:
+        """In units of about one phrase built. Like claims share their solved points, so those count less."""
+        return self.sampler.budget.spent // (24 if self.sampler.solver else 8)
 
     def run(self, plans: Iterator[Plan]) -> Search:
         budget = self.sampler.budget
@@ -62,6 +67,8 @@ def _offsets(sampler: Sampler, least: int, step: int, index: int, stride: int = 
 def first_plans(search: Search) -> Iterator[Plan]:
     """Two cheap points, with all sizes different."""
     sampler = search.sampler
+    if sampler.solver:
+        sampler.budget.left = min(sampler.budget.left, _SOLVING_WORK)
     yield Plan(_offsets(sampler, 1, 1, 1, 1), sampling.generic, attempts=30, share=2)
     if not search.agreeing:
         yield Plan(_offsets(sampler, 0, 0, 0, 1), sampling.small, attempts=30, share=2)
@@ -77,8 +84,6 @@ def many_plans(search: Search) -> Iterator[Plan]:
     constants = sampler.constants
     sampler.precision = min(128 + 4 * int(constants[-1] / constants[0]).bit_length(), 4096)
     yield from first_plans(search)
-    if sampler.solver:
-        sampler.budget.left = min(sampler.budget.left, _SOLVING_WORK)
     if not search.agreeing or not (search.agreeing[0].point.used or sampler.sizing.symbols):
         return
     styles = [sampling.negative, sampling.large, sampling.probability, sampling.small, sampling.above_one]

@@ -15,7 +15,7 @@ from derivations.algebra import terms as t
 from derivations.algebra.affine import Affine
 from derivations.algebra.claims import Claim, Condition, Distinct, Equation, Fact
 from derivations.algebra.terms import Term
-from derivations.algebra.walking import children, free_families, free_integers, subterms
+from derivations.algebra.walking import free_families, free_integers, subterms
 from derivations.errors import OverBudgetError
 from derivations.judging import arithmetic as a
 from derivations.judging.arithmetic import ImpreciseError, NoValueError, SingularError, Value
@@ -157,10 +157,9 @@ class Sampler:
         """The sizes of the numbers that the claim mentions, and 1, in rising order."""
         found = {a.UNIT}
         for part in subterms(*self.terms):
-            for affine in (field for field in part.fields if isinstance(field, Affine)):
-                found.add(fmpq(abs(affine.constant)))
+            found.update(fmpq(abs(field.constant)) for field in part.fields if isinstance(field, Affine))
             if free_families(part) or free_integers(part):
-                found.update(number for child in children(part) for number in _magnitude(child))
+                found.update(number for child in part.children for number in _magnitude(child))
         return sorted(found - {a.ZERO})
 
     def sample(

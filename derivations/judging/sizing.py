@@ -11,7 +11,7 @@ from derivations.algebra import terms as t
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Condition, Distinct, Equation, Fact, Property, Range
 from derivations.algebra.terms import Term
-from derivations.algebra.walking import BINDERS, children, free_families, free_integers
+from derivations.algebra.walking import BINDERS, free_families, free_integers
 from derivations.judging.evaluating import Integers
 
 
@@ -26,7 +26,7 @@ def _layout(term: Term) -> _Layout:
     lengths: set[Affine] = set()
     shapes: set[t.Shape] = set()
     if free_integers(term):
-        for child in children(term):
+        for child in term.children:
             inner = _layout(child)
             lengths |= inner.lengths
             shapes |= inner.shapes
@@ -63,8 +63,8 @@ def _affine(term: Term) -> Affine | None:
         return Affine(int(term.value)) if term.value.denominator == 1 else None
     if not isinstance(term, t.Add | t.Multiply) or free_families(term):
         return None
-    parts = sorted(filter(None, map(_affine, children(term))), key=lambda part: not part.coefficients)
-    if len(parts) < len(children(term)):
+    parts = sorted(filter(None, map(_affine, term.children)), key=lambda part: not part.coefficients)
+    if len(parts) < len(term.children):
         return None
     if isinstance(term, t.Add):
         return reduce(Affine.plus, parts)

@@ -9,7 +9,7 @@ from derivations.algebra.claims import Claim, Condition, Fact, Range
 from derivations.algebra.printing import describe
 from derivations.algebra.proving import Proof, prove, taken_as_defined
 from derivations.algebra.terms import Term, Unknown
-from derivations.algebra.walking import children, subterms
+from derivations.algebra.walking import subterms
 from derivations.errors import OverBudgetError
 from derivations.judging.arithmetic import ImpreciseError, entries
 from derivations.judging.refuting import Search, first_plans, first_search, many_plans, search
@@ -115,7 +115,7 @@ def _described(fact: Fact) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def _length(term: Term) -> int:
-    return 1 + sum(map(_length, children(term)))
+    return 1 + sum(map(_length, term.children))
 
 
 def _unchecked(kind: Kind, message: str, advice: str | None = None) -> Step:

@@ -9,7 +9,7 @@ from derivations.algebra.claims import Claim, Equation
 from derivations.algebra.terms import zero
 from derivations.errors import OverBudgetError
 from derivations.judging.figures import Figures, is_closed
-from derivations.judging.refuting import survives
+from derivations.judging.refuting import first_search, survives
 from derivations.judging.verdicts import judge
 from derivations.meaning.choices import Choice, Choices
 from derivations.meaning.context import Doubt, Weight
@@ -23,8 +23,8 @@ from derivations.results import Kind, Step, Verdict
 _MAX_READINGS = 24
 _MAX_DEPARTURES = 2
 # In units of one phrase built.
-_SAMPLING_WORK = 30
 _JUDGING_WORK = 3_000
+_WEIGHING_WORK = 30_000
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ def unchecked(kind: Kind, message: str, advice: str | None = None) -> Step:
 
 
 _FAILS = unchecked(Kind.UNDECIDED, "the quick test fails")
+_UNREAD = Doubt(Weight.GRAVE, "it is too large for its other readings to be tried")
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,11 @@ class Scales:
         """The first reading that holds, else the failure to report. `settled` makes a failure certain."""
         pending: list[frozenset[Choice]] = [frozenset()]
         failures: list[Outcome] = []
+        limit = self.scope.work + _WEIGHING_WORK
         for taken in pending:
+            if self.scope.work > limit:
+                usual = _worst_case(failures)
+                return replace(usual, doubts=(*usual.doubts, _UNREAD))
             choices = Choices(taken)
             outcome = self.under(question, choices, approximate, (Depth.NEEDED, deepest))
             if outcome.step:
@@ -126,7 +131,7 @@ class Scales:
             yield reading
 
     def _judge(self, reading: Reading, approximate: bool) -> Step:
-        self.scope.work += _SAMPLING_WORK * len(reading.claim.facts)
+        self.scope.work += first_search(reading.claim).work
         if survives(reading.claim):
             self.scope.work += _JUDGING_WORK
             return judge(reading.claim)

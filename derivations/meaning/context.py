@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -85,13 +85,12 @@ class Expansion:
     """A model such as `y = Xβ + ε` has no place in a derivative or an equation to solve: y is data there."""
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(NamedTuple):
     """What the enclosing sums, calls and derivatives bind."""
 
-    indices: Mapping[str, Affine] = field(default_factory=dict)
-    running: Mapping[str, Extent] = field(default_factory=dict)
-    values: Mapping[tuple[Symbol, tuple[Affine, ...]], Term] = field(default_factory=dict)
+    indices: Mapping[str, Affine] = {}
+    running: Mapping[str, Extent] = {}
+    values: Mapping[tuple[Symbol, tuple[Affine, ...]], Term] = {}
     variables: frozenset[Symbol] = frozenset()
     """Those of the derivatives around."""
     expanding: tuple[Definition, ...] = ()
@@ -161,7 +160,7 @@ class Context(ABC):
     @contextmanager
     def within(self, **changes: Any) -> Iterator[None]:
         outer = self.frame
-        self.frame = replace(outer, **changes)
+        self.frame = outer._replace(**changes)
         try:
             yield
         finally:
@@ -275,10 +274,9 @@ class Context(ABC):
         self.rest_on(f"the {what} of {definition.head} on line {definition.line}")
         if definition.position.number > self.position.number + CLAUSE:
             self.doubt(Weight.SLIGHT, f"{definition.head} is defined only on line {definition.line}")
-        elif definition.position.is_far(self.position):
-            self.doubt(
-                Weight.SLIGHT, f"{definition.head} may have a new meaning since line {definition.line}"
-            )
+        elif not definition.position.is_near(self.position):
+            weight = Weight.SLIGHT if definition.position.is_far(self.position) else Weight.FAINT
+            self.doubt(weight, f"{definition.head} may have a new meaning since line {definition.line}")
         with self.within(expanding=(*self.frame.expanding, definition)):
             yield
 
@@ -287,9 +285,9 @@ class Context(ABC):
         self.trail.limits.update(value.symbols)
         return value
 
-    def still_applies(self, there: Position) -> bool:
+    def still_applies(self, there: Position, last_use: Position | None = None) -> bool:
         """Whether a shape or a definition that was stated there is in force."""
-        if there.is_remote(self.position):
+        if (last_use or there).is_remote(self.position):
             return self.choices.take(Choice.OLD_LETTERS)
         return there.is_near(self.position) or not self.choices.take(Choice.NEW_LETTERS)
 

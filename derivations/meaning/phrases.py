@@ -8,7 +8,8 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
+from itertools import chain
 from typing import Any, NamedTuple
 
 from derivations.algebra.affine import Affine
@@ -40,6 +41,7 @@ class Symbol(NamedTuple):
         return bool({"hat", "*"} & set(self.accents)) or self.label.lower() in _ESTIMATORS
 
     @property
+    @lru_cache(maxsize=1 << 10)  # noqa: B019
     def parameter(self) -> Symbol:
         """What an estimate estimates."""
         if not self.is_estimate:
@@ -48,6 +50,7 @@ class Symbol(NamedTuple):
         return self._replace(accents=accents, label="" if self.label.lower() in _ESTIMATORS else self.label)
 
     @property
+    @lru_cache(maxsize=1 << 10)  # noqa: B019
     def capital(self) -> Symbol:
         return self._replace(letter=self.letter.upper())
 
@@ -76,6 +79,15 @@ class Phrase:
     @cached_property
     def parts(self) -> tuple[Phrase, ...]:
         return tuple(leaf for leaf in _leaves(tuple(self.fields.values())) if isinstance(leaf, Phrase))
+
+    @cached_property
+    def descendants(self) -> tuple[Phrase, ...]:
+        """Itself first, then from left to right."""
+        found, pending = [], [self]
+        while pending:
+            found.append(phrase := pending.pop())
+            pending.extend(reversed(phrase.parts))
+        return tuple(found)
 
     @cached_property
     def free_letters(self) -> frozenset[str]:
@@ -245,11 +257,7 @@ def _leaves(value: Any) -> Iterator[Any]:
 
 
 def walk(*phrases: Phrase) -> Iterator[Phrase]:
-    pending = list(reversed(phrases))
-    while pending:
-        phrase = pending.pop()
-        yield phrase
-        pending.extend(reversed(phrase.parts))
+    return chain.from_iterable(phrase.descendants for phrase in phrases)
 
 
 def refs(*phrases: Phrase) -> list[Ref]:

@@ -23,7 +23,7 @@ from derivations.results import Kind
 def placed(context: Context, ref: Ref) -> Ref:
     """The reference with its indices in terms of those now bound, under the name that it has here."""
     symbol = next((e for e in sorted(context.expansion.estimates) if e.parameter == ref.symbol), ref.symbol)
-    return replace(ref, symbol=symbol, indices=tuple(map(context.integer, ref.indices)))
+    return Ref(symbol, ref.bold, tuple(map(context.integer, ref.indices)), ref.raised)
 
 
 def reference(context: Context, ref: Ref) -> Term:
@@ -80,10 +80,10 @@ def _bound(context: Context, ref: Ref) -> Term | None:
 
 def candidates(context: Context, ref: Ref) -> Iterator[Definition]:
     """The definitions of the letter, and of its other case, which may name the same matrix."""
-    other = ref.symbol._replace(letter=ref.symbol.letter.swapcase())
+    other = Symbol(ref.symbol.letter.swapcase(), *ref.symbol[1:])
     for symbol in dict.fromkeys((ref.symbol, other)):
         for definition in context.scope.definitions(symbol, context.position):
-            if context.still_applies(definition.last_seen):
+            if context.still_applies(definition.position, definition.last_seen):
                 yield definition
 
 

@@ -108,6 +108,8 @@ class Rows(ABC):
                 gap, nodes = len(factors), nodes[1:]
             elif isinstance(first, Operator):
                 factors, nodes = self._operated(factors, first.sign, nodes[1:], dotted=gap is not None)
+            elif isinstance(first, Numeral) and nodes[1:] and isinstance(nodes[1], Numeral):
+                raise NotUnderstoodError("two numbers stand side by side")
             else:
                 factor, nodes = self._factor(nodes)
                 factors.append(factor)

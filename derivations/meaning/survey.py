@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from derivations.meaning import declarations, prose
@@ -92,8 +93,9 @@ class Survey:
         # A second pass lets what one formula shows about X tell what the w of another's `Xw` is.
         for position, phrase in phrases * 2:
             self._note_uses(phrase, position)
+        self.rank = cache(self._rank)
 
-    def rank(self, ref: Ref, position: Position) -> Rank | None:
+    def _rank(self, ref: Ref, position: Position) -> Rank | None:
         """The best evidence for the number of axes of a symbol, or of what it estimates or averages."""
         plain = ref.symbol.parameter._replace(accents=())
         for view in (ref.view, (plain, ref.bold, len(ref.indices) + (ref.symbol.accents == ("bar",)))):
@@ -107,7 +109,7 @@ class Survey:
 
     def usage(self, position: Position) -> Usage:
         def known(ref: Ref) -> int | None:
-            rank = self.rank(ref, position)
+            rank = self._rank(ref, position)
             if rank and (rank.firm or rank.axes) and (ref.bold or rank.position.section == position.section):
                 return rank.axes
             if ref.bold:

@@ -166,7 +166,7 @@ class _Splitter:
 
     def gap(self, at: int) -> None:
         self.column += self.atoms[at].role == "column"
-        if not (self.current and self.current.is_complete and self.current.signs):
+        if not (self.current and self.current.is_complete and (self.current.signs or self.current.words)):
             return
         after, relation = self.after(at), self.relation_in_row(at)
         is_margin = self.atoms[at].role == self.atoms[at + 1].role == "column"

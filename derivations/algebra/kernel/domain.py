@@ -17,7 +17,7 @@ from derivations.algebra.kernel.polynomials import ANY, NON_NEGATIVE, NON_ZERO, 
 from derivations.algebra.kernel.signs import of_number, of_power, of_product, of_sum
 from derivations.algebra.kernel.workspace import NoNormalFormError, remembered, spend
 from derivations.algebra.terms import Term
-from derivations.algebra.walking import BINDERS, children, free_families, free_integers
+from derivations.algebra.walking import BINDERS, free_families, free_integers
 
 Scope = tuple[tuple[str, Affine, Affine], ...]
 """Indices with their limits, from the outermost in."""
@@ -76,7 +76,7 @@ def needs(term: Term, whole: Families) -> tuple[Need, ...]:
         case t.Power(t.Norm(matrix), t.Number(power)) if power > 0 and power % 2 == 0:
             inner = [*needs(matrix, whole), Need(Property.NON_NEGATIVE, term)]
         case _:
-            inner = [_inside(need, term) for child in children(term) for need in needs(child, whole)]
+            inner = [_inside(need, term) for child in term.children for need in needs(child, whole)]
     spend(len(inner) // 4)
     return tuple(dict.fromkeys([*inner, *_own(term, whole)]))
 
@@ -157,7 +157,7 @@ def _is_whole(term: Term, whole: Families) -> bool:
         case t.Power(base, t.Number(value)):
             return value >= 0 and value.denominator == 1 and _is_whole(base, whole)
     kinds = t.Count | t.Add | t.Multiply | t.Sum | t.Entry | t.Transpose
-    return isinstance(term, kinds) and all(_is_whole(child, whole) for child in children(term))
+    return isinstance(term, kinds) and all(_is_whole(child, whole) for child in term.children)
 
 
 def is_evident(need: Need, sizes: frozenset[str]) -> bool:

@@ -12,7 +12,7 @@ import sympy
 from derivations.algebra.affine import Affine
 from derivations.algebra.claims import Condition, Loss, Property
 from derivations.algebra.terms import Term, Variable
-from derivations.algebra.walking import BINDERS, children, free_integers
+from derivations.algebra.walking import BINDERS, free_integers
 from derivations.errors import DerivationsError
 from derivations.generating.code.indexed import Expr, Index
 from derivations.generating.code.naming import identifier
@@ -153,7 +153,7 @@ def _views(term: Term, ranges: tuple[tuple[str, Span], ...]) -> Iterator[tuple[V
     if isinstance(term, BINDERS):
         lower, upper = (Affine(1), *term.fields[1:-1])[-2:]
         ranges = ((term.index, (lower, upper)), *ranges)
-    for child in dict.fromkeys(children(term)):
+    for child in dict.fromkeys(term.children):
         yield from _views(child, ranges)
 
 

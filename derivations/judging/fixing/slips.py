@@ -322,7 +322,8 @@ def missing_factors(passage: Passage) -> Iterator[Edit]:
         for s in passage.other_sites + passage.sites
         if is_factor(s) or (is_sum(s.node) and s.node != Name("∑"))
     ]
-    pool = spellings_of(passage, (site for site in sites if len(passage[site.node]) <= 60))
+    # To copy in a whole side explains nothing.
+    pool = spellings_of(passage, (site for site in sites if site.parent and len(passage[site.node]) <= 60))
     for node in sorted(pool, key=lambda node: (node in own, len(pool[node]))):
         for site in products(passage):
             factors = [factor for factor in factors_of(site.node) if not isinstance(factor, Operator)]
