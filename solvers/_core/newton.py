@@ -63,7 +63,7 @@ class Reached(NamedTuple):
 
 
 def solve(problem: Problem) -> Solution | None:
-    rows, theta, guide = problem.rows, np.zeros(problem.size), None
+    rows, reached = problem.rows, None
     count = _sample_rows(rows.count, problem.size) if isinstance(rows, MemoryRows) else 0
     if isinstance(rows, MemoryRows) and rows.whole is not None and not count:
         X, arrays, weights = rows.whole  # It is copied anyway, so centring is free.
@@ -73,13 +73,29 @@ def solve(problem: Problem) -> Solution | None:
         basis = problem.sampled_basis(_MOST_INFLATION / 1000)
         evaluate = partial(problem.evaluate, basis)
     if isinstance(rows, MemoryRows) and count:
-        theta, guide = _warm_start(problem, rows, basis, count)
-        if guide is not None and guide.is_rough and rows.whole is not None:
-            evaluate = _either(_evaluator(problem, basis, compact(rows.whole, basis, np.float32)), evaluate)
-    reached = iterate(evaluate, theta, rows.count, guide, problem.intercept)
+        reached = _guided(problem, rows, basis, count)
+    # A sample misleads if it lacks an outlier or a rare column.
+    reached = reached or iterate(evaluate, np.zeros(problem.size), rows.count, None, problem.intercept)
     if reached is None or is_fragile(basis, reached.inverse, reached.first_hessian):
         return None
     return Solution(basis.original(reached.theta), reached.value, reached.passes)
+
+
+def _guided(problem: Problem, rows: MemoryRows, basis: Basis, count: int) -> Reached | None:
+    """The fit that starts from a sample of `count` rows."""
+    theta, guide = _warm_start(problem, rows, basis, count)
+    if guide is None:
+        return None
+    roughly: Evaluate = partial(problem.evaluate, basis)
+    if guide.is_rough and rows.whole is not None:  # One block is rounded once for all passes.
+        roughly = _evaluator(problem, basis, compact(rows.whole, basis, np.float32))
+
+    def evaluate(theta: Array, value: bool, hessian: bool, rough: bool) -> Point:
+        return (
+            roughly(theta, value, hessian, True) if rough else problem.evaluate(basis, theta, value, hessian)
+        )
+
+    return iterate(evaluate, theta, rows.count, guide, problem.intercept)
 
 
 def _sample_rows(rows: int, size: int) -> int:
@@ -97,10 +113,6 @@ def _evaluator(problem: Problem, basis: Basis, block: Block) -> Evaluate:
         return problem.penalised(basis, evaluate_block(block, loss, settings, theta, value, hessian))
 
     return evaluate
-
-
-def _either(roughly: Evaluate, exactly: Evaluate) -> Evaluate:
-    return lambda theta, value, hessian, rough: (roughly if rough else exactly)(theta, value, hessian, rough)
 
 
 def _without_value(evaluate: Evaluate) -> Evaluate:

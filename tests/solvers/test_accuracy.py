@@ -194,3 +194,35 @@ def test_a_second_stage_on_some_blocks(random, respond, distance, hardship, lam)
     X = random.normal(size=(180_000, 20))
     X, y = HARDSHIPS[hardship](X, respond(poisson, X))
     assert distance(poisson, poisson.fit(X, y, lam=lam), X, y, lam=lam) < 1e-9
+
+
+@pytest.mark.parametrize("shape", [(2_000, 20), (9_000, 20), (4_000, 50), (30_000, 40)])
+@pytest.mark.parametrize("hardship", ["plain", "rare dummies", "one outlier", "column-major"])
+@pytest.mark.parametrize("model", [logistic, poisson])
+def test_passes_in_float32_cost_no_digits(model, random, respond, distance, shape, hardship):
+    X = random.normal(size=shape)
+    X, y = HARDSHIPS[hardship](X, respond(model, X))
+    assert distance(model, model.fit(X, y), X, y) < 1e-9
+
+
+@pytest.mark.parametrize("unit", [1e-50, 1e40])
+def test_weights_beyond_the_range_of_float32(model, random, respond, distance, unit):
+    X, weights = random.normal(size=(9_000, 6)), unit * random.random(9_000)
+    y = respond(model, X)
+    assert distance(model, model.fit(X, y, weights=weights), X, y, weights) < 1e-9
+
+
+def test_an_outlier_that_a_sample_lacks(random, respond, distance):
+    X = random.normal(size=(12_000, 3))
+    y = respond(poisson, X)
+    for row in range(100, 104):
+        spoilt = X.copy()
+        spoilt[row, 0] = 1e3 * (-1) ** row
+        assert distance(poisson, poisson.fit(spoilt, y), spoilt, y) < 1e-8
+
+
+def test_a_sample_without_weight(random, respond):
+    X, weights = random.normal(size=(20_000, 2)), np.zeros(20_000)
+    y, weights[5:8] = respond(logistic, X), 1
+    expected = logistic.fit(X[5:8], y[5:8], lam=1.0, intercept=False).coef
+    assert logistic.fit(X, y, weights=weights, lam=1.0, intercept=False).coef == pytest.approx(expected)

@@ -157,3 +157,14 @@ def test_float32_hides_no_dependent_columns(random):
         engine.fit(squares(), {"X": X, "y": y, "c": np.ones(len(X))})
     with pytest.raises(DependentColumnsError, match="columns 0, 1, 2"):
         engine.fit(PSEUDO_HUBER, {"X": np.tile(X[:, [3, 7, 90]], (5, 1)), "y": np.tile(y, 5)})
+
+
+def test_a_curvature_of_whole_numbers(random):
+    huber = engine.Loss(
+        name="Huber",
+        value=lambda s, y: np.where(abs(s - y) < 2, (s - y) ** 2 / 2, 2 * abs(s - y) - 2),
+        slope=lambda s, y: np.clip(s - y, -2, 2),
+        curvature=lambda s, y: np.where(abs(s - y) < 2, 1, 0),
+    )
+    X = random.normal(size=(30_000, 10))
+    assert_minimum(huber, X, X[:, 0] + random.standard_t(3, len(X)))
