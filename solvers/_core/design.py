@@ -17,10 +17,10 @@ NARROW, NARROW_IF_KEPT = 8, _STACKED_WIDTH
 # It is turned in pieces that fit the innermost cache.
 _TURNED_VALUES = 12_000
 _FLOAT = np.dtype(np.float64)
-# Read-only vectors in both precisions, of which a slice is cheaper than a new one.
+# Read-only vectors in both precisions, of which a slice is cheaper than a new one. The zeros take no memory.
 _ONES: dict[Any, Array] = {dtype: np.ones(2**16, dtype) for dtype in (_FLOAT, np.dtype(np.float32))}
-_ZEROS = {dtype: np.zeros_like(kept) for dtype, kept in _ONES.items()}
-for _kept in (*_ONES.values(), *_ZEROS.values()):
+_ZEROS = {dtype: np.broadcast_to(np.zeros(1, dtype), 2**28) for dtype in _ONES}
+for _kept in _ONES.values():
     _kept.flags.writeable = False
 
 
@@ -100,7 +100,7 @@ def ones(count: int, dtype: np.dtype[Any] = _FLOAT) -> Array:
 
 
 def zeros(count: int, dtype: np.dtype[Any] = _FLOAT) -> Array:
-    return _ZEROS[dtype][:count] if count <= 2**16 else np.zeros(count, dtype)
+    return _ZEROS[dtype][:count]
 
 
 def per_row(values: Any, count: int, weights: Array | None) -> Array:
@@ -144,29 +144,30 @@ def add_curvature(matrix: Array, first: int, end: int, curvature: Any) -> None:
         matrix[diagonal, diagonal] += curvature
 
 
-def gram(Z: Array, weights: Any, bordered: bool) -> Array:
+def gram(Z: Array, weights: Any, bordered: bool, overwrite: bool = False) -> Array:
     """Zᵀ diag(weights) Z for weights of either sign, or one scalar. If `bordered`, as in `project`.
 
-    The products are taken in the precision of Z.
+    The products are taken in the precision of Z. They fit the cache better if they may `overwrite` it.
     """
     is_scalar = not getattr(weights, "ndim", 0)
-    whole = inner = np.asarray(_squared(Z) if is_scalar else _weighted(Z, weights), float)
-    if bordered:
-        whole = np.empty((len(inner) + 1, len(inner) + 1))
+    border = project(Z, ones(len(Z), Z.dtype) if is_scalar else weights, True) if bordered else None
+    whole = inner = np.asarray(_squared(Z) if is_scalar else _weighted(Z, weights, overwrite), float)
+    if border is not None:
+        whole = np.empty((len(border), len(border)))
+        whole[0] = whole[:, 0] = border
         whole[1:, 1:] = inner
-        whole[0] = whole[:, 0] = project(Z, ones(len(Z), Z.dtype) if is_scalar else weights, True)
     return weights * whole if is_scalar else whole
 
 
-def _weighted(Z: Array, weights: Array) -> Array:
+def _weighted(Z: Array, weights: Array, overwrite: bool) -> Array:
     width, weights = Z.shape[1], np.asarray(weights, Z.dtype)
-    if width <= _STACKED_WIDTH:
-        if not Z.flags.c_contiguous:
-            return _product(Z.T * weights, Z)
+    if width <= _STACKED_WIDTH and Z.flags.c_contiguous:
         weighted = weights.repeat(width).reshape(Z.shape)  # Broadcasting along short rows is slower.
         weighted *= Z
         return _product(weighted.T, Z)
-    rooted = Z * np.sqrt(np.abs(weights))[:, None]
+    if width <= (NARROW if overwrite else _STACKED_WIDTH):
+        return _product(Z.T * weights, Z)
+    rooted = np.multiply(Z, np.sqrt(np.abs(weights))[:, None], out=Z if overwrite else None)
     product = _squared(rooted)
     return product - 2 * _squared(rooted[weights < 0]) if weights.min(initial=0) < 0 else product
 

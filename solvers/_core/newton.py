@@ -86,14 +86,16 @@ def _guided(problem: Problem, rows: MemoryRows, basis: Basis, count: int) -> Rea
     theta, guide = _warm_start(problem, rows, basis, count)
     if guide is None:
         return None
-    roughly: Evaluate = partial(problem.evaluate, basis)
-    if guide.is_rough and rows.whole is not None:  # One block is rounded once for all passes.
-        roughly = _evaluator(problem, basis, compact(rows.whole, basis, np.float32))
+    # One block is rounded once for all rough passes, until a Hessian uses it up.
+    kept = compact(rows.whole, basis, np.float32) if guide.is_rough and rows.whole else None
 
     def evaluate(theta: Array, value: bool, hessian: bool, rough: bool) -> Point:
-        return (
-            roughly(theta, value, hessian, True) if rough else problem.evaluate(basis, theta, value, hessian)
-        )
+        nonlocal kept
+        if not (rough and kept):
+            return problem.evaluate(basis, theta, value, hessian, rough)
+        point = evaluate_block(kept, problem.loss, problem.settings, theta, value, hessian, overwrite=True)
+        kept = None if hessian else kept
+        return problem.penalised(basis, point)
 
     return iterate(evaluate, theta, rows.count, guide, problem.intercept)
 
@@ -105,25 +107,17 @@ def _sample_rows(rows: int, size: int) -> int:
     return min(max(rows // 16, 40 * size, 1280), max(800 * size, 2**13), rows // 3)
 
 
-def _evaluator(problem: Problem, basis: Basis, block: Block) -> Evaluate:
+def _evaluator(problem: Problem, basis: Basis, block: Block, needs_value: bool = True) -> Evaluate:
     """`problem.evaluate` for one block that is already in this basis, and in its own precision."""
     loss, settings = problem.loss, problem.settings
 
     def evaluate(theta: Array, value: bool, hessian: bool, _: bool) -> Point:
-        return problem.penalised(basis, evaluate_block(block, loss, settings, theta, value, hessian))
+        point = evaluate_block(block, loss, settings, theta, value and needs_value, hessian)
+        if not needs_value:
+            point.value = 0.0  # Any finite value lets the fit stop at this pass.
+        return problem.penalised(basis, point)
 
     return evaluate
-
-
-def _without_value(evaluate: Evaluate) -> Evaluate:
-    """For a fit whose value nobody reads, so that it can stop at any pass."""
-
-    def spared(theta: Array, _: bool, hessian: bool, rough: bool) -> Point:
-        point = evaluate(theta, False, hessian, rough)
-        point.value = 0.0
-        return point
-
-    return spared
 
 
 def _warm_start(problem: Problem, rows: MemoryRows, basis: Basis, count: int) -> tuple[Array, Guide | None]:
@@ -131,7 +125,7 @@ def _warm_start(problem: Problem, rows: MemoryRows, basis: Basis, count: int) ->
     zero, rate = np.zeros(problem.size), problem.size / count
     for dtype in (np.float32, np.float64):
         sample = compact(rows.sample(count), basis, dtype)
-        on_sample = _without_value(_evaluator(problem, basis, sample))
+        on_sample = _evaluator(problem, basis, sample, needs_value=False)
         # The sample's own noise is the root of the rate, so this tolerance loses nothing.
         reached = iterate(on_sample, zero, 1, tolerance=2 * rate)
         if reached is not None and suits_float32(reached.inverse, reached.first_hessian):

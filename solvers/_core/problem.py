@@ -133,7 +133,7 @@ def _block_sums(
         block = basis.packed(X), arrays, weights
     else:
         block = basis.columns(X), arrays, weights
-    point = evaluate_block(block, loss, settings, theta, value, hessian)
+    point = evaluate_block(block, loss, settings, theta, value, hessian, overwrite=rough)
     return point.value, point.gradient, point.hessian if hessian else 0.0
 
 
@@ -152,8 +152,9 @@ def evaluate_block(
     theta: Array,
     value: bool,
     hessian: bool,
+    overwrite: bool = False,
 ) -> Point:
-    """The sums over a block that is already in the coordinates of `theta`."""
+    """The sums over a block that is already in the coordinates of `theta`. A Hessian may `overwrite` it."""
     Z, arrays, weights = block
     count, width = Z.shape
     bordered = len(theta) > width
@@ -165,5 +166,7 @@ def evaluate_block(
         point.value = float(values.dot(design.ones(count) if weights is None else weights))
     if hessian:
         curvature = loss.curvature(score, *arrays, **settings)
-        point.hessian = design.gram(Z, curvature if weights is None else curvature * weights, bordered)
+        point.hessian = design.gram(
+            Z, curvature if weights is None else curvature * weights, bordered, overwrite
+        )
     return point
