@@ -20,7 +20,6 @@ from derivations.meaning.roles import has_derivative
 from derivations.meaning.scope import Scope
 from derivations.results import Kind, Step
 
-_ABSORBING = frozenset({"const", "constant", "cst", "cte"})
 _TELLING = 4
 
 
@@ -47,8 +46,8 @@ def verdict(
         if strict and _is_far_off(outcome)
         else likely_fix(scales, outcome, _kept(scales, outcome, strangers), strict)
     )
-    is_plain = outcome.step.kind is not Kind.WRONG_FIGURE and (fix or not (strict and strangers))
-    found = missing_condition(outcome.reading.claim) if outcome.reading and is_plain else None
+    may_need = _is_about_own_symbols(outcome) and (fix or not (strict and strangers))
+    found = missing_condition(outcome.reading.claim) if outcome.reading and may_need else None
     if gravest and not (fix or (found and gravest.weight is Weight.FAINT)):
         return _spared(gravest, found[1].condition if found else None)
     if found and found[0].property in mentioned:
@@ -59,6 +58,13 @@ def verdict(
     step = found[1] if found else outcome.step
     rests_on = tuple(outcome.reading.trail.rests_on) if outcome.reading else ()
     return replace(step, fix=fix, assumptions=(*rests_on, *step.assumptions))
+
+
+def _is_about_own_symbols(outcome: Outcome) -> bool:
+    """A condition on what stands in for a set, an outcome or a second point would mean nothing to a reader."""
+    trail = outcome.reading.trail if outcome.reading else None
+    has_stand_ins = outcome.question.weakening or (trail and (trail.facts or trail.random))
+    return outcome.step.kind is not Kind.WRONG_FIGURE and not has_stand_ins
 
 
 def _is_too_short(scope: Scope, outcome: Outcome) -> bool:
@@ -134,8 +140,8 @@ def _doubts_about_symbols(outcome: Outcome, strangers: list[Ref]) -> Iterator[Do
         error = undefined(
             f"{ref.symbol} is not defined, and may depend on the other symbols", str(ref.symbol)
         )
-        absorbs = ref.symbol.letter.lower().rstrip(".") in _ABSORBING
-        yield Doubt(Weight.GRAVE if absorbs else Weight.SLIGHT, str(error), error.help)
+        is_made_of_others = ref.symbol.is_absorbing or "bar" in ref.symbol.accents
+        yield Doubt(Weight.GRAVE if is_made_of_others else Weight.SLIGHT, str(error), error.help)
     gone = set() if outcome.question.premises else reading.undefined(left) - reading.undefined(right)
     news = _numbers(right) - _numbers(left)
     if gone and not reading.variables and news - {0, 1, -1, 2}:

@@ -78,7 +78,7 @@ class Claims:
         earlier = self.scales.scope.phrases(statement.sides[1:link] if not outcome.step else ())
         inputs = frozenset(ref.symbol for ref in refs(*earlier) if ref.symbol.is_plain)
         mentioned = prose.properties(prose.lead_in(statement))
-        every = [*doubts, *self._doubts(statement, link), *self._other_example(statement, link, outcome)]
+        every = [*doubts, *self.doubts(statement, link), *self._other_example(statement, link, outcome)]
         return blaming.verdict(self.scales, outcome, every, inputs, mentioned)
 
     def resting_on_system(self, statement: Statement, outcome: Outcome) -> Step | None:
@@ -110,6 +110,19 @@ class Claims:
                 )
         return None
 
+    def restated(self, statement: Statement, earlier: Statement) -> Step:
+        """`a = c` after `a = b` is the link from b to c."""
+        question = Question(Relation(earlier.sides[-1], statement.sides[1]), statement.position)
+        outcome = self.scales.weigh(question, deepest=Depth.PLAIN)
+        if outcome.step:
+            source = f"the equation on line {earlier.sides[-1].line}"
+            message = f"this follows from {source}" if outcome.step.verdict is Verdict.PROVED else None
+            step = replace(outcome.step, assumptions=(source, *outcome.step.assumptions))
+            return replace(step, message=message or step.message)
+        weight = Weight.SLIGHT if earlier.formula is statement.formula else Weight.GRAVE
+        doubts = [Doubt(weight, "it may rest on more than the row before"), *self.doubts(statement, 0)]
+        return blaming.verdict(self.scales, settled(outcome), doubts, frozenset())
+
     def finish(self, statement: Statement, steps: list[Step]) -> None:
         is_named = head_of(self.scales.scope.phrase(statement.sides[0])) is not None
         if (
@@ -119,7 +132,7 @@ class Claims:
         ):
             self.unverified.append(statement)
 
-    def _doubts(self, statement: Statement, link: int) -> Iterator[Doubt]:
+    def doubts(self, statement: Statement, link: int) -> Iterator[Doubt]:
         if {link, link + 1} & {*statement.chain.repaired}:
             yield Doubt(Weight.GRAVE, "a bracket has no partner", "balance the brackets")
         if self.macros_missing:

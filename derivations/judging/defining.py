@@ -7,8 +7,8 @@ from derivations.judging.claiming import Claims, given
 from derivations.judging.weighing import Outcome
 from derivations.meaning import prose, roles
 from derivations.meaning.context import Doubt, Weight
-from derivations.meaning.definitions import Definition, Depth, Head, head_of
-from derivations.meaning.phrases import Figure, Phrase, refs, walk
+from derivations.meaning.definitions import Definition, Depth, Head, head_of, moment_name
+from derivations.meaning.phrases import Call, Figure, Phrase, refs, walk
 from derivations.meaning.statements import Side, Statement
 from derivations.results import Kind, Step, Verdict
 
@@ -89,6 +89,8 @@ class Defining:
         return step
 
     def _fresh(self, statement: Statement, head: Head, right: Phrase) -> Step:
+        if isinstance(left := self.scope.phrase(statement.sides[0]), Call) and moment_name(left):
+            return self._moment(statement, head, left)
         if self._is_determined(statement, head, right):
             step = self.claims.judge(statement, 0, [Doubt(Weight.SLIGHT, f"it may define {head}")])
             if step.verdict is not Verdict.UNCHECKED:
@@ -96,6 +98,15 @@ class Defining:
             if self.scope.subscript_variable(head.ref.symbol, statement.position):
                 return step
         return self.define(statement, head, statement.sides[1])
+
+    def _moment(self, statement: Statement, head: Head, left: Call) -> Step:
+        """`E[x] = ...` is a claim where it can be worked out. Else it is what is known of x."""
+        step = self.claims.judge(statement, 0)
+        if step.verdict is not Verdict.UNCHECKED:
+            return step
+        is_built = any(self.scope.formula_of(Head(ref), statement.position) for ref in refs(*left.arguments))
+        defined = self.define(statement, head, statement.sides[1])
+        return step if is_built or (prose.concludes(statement) and statement.formula.display) else defined
 
     def _is_determined(self, statement: Statement, head: Head, right: Phrase) -> bool:
         """Whether a name without a formula has a value all the same: as a mean, or by an inverse relation."""
@@ -115,7 +126,7 @@ class Defining:
         if (
             function
             and is_fresh
-            and (_is_unknown(function, outcome) or self._is_synonym(statement, function))
+            and (self._is_new(function, outcome) or self._is_synonym(statement, function))
         ):
             self.scope.define(roles.definition(self.scope, statement, function, statement.sides[link + 1]))
             return given(Kind.DEFINITION, f"defines {function}")
@@ -127,6 +138,11 @@ class Defining:
             head.ref.symbol, statement.position
         )
         return None if seen or self.scope.phrase(body) is None else self.define(statement, head, body)
+
+    def _is_new(self, function: Head, outcome: Outcome) -> bool:
+        if outcome.reading is None:
+            return function.parameters is not None and not self.scope.defined(function.ref.symbol)
+        return _is_unknown(function, outcome)
 
     def _is_synonym(self, statement: Statement, head: Head) -> bool:
         """The b of `a = b = 1`."""

@@ -27,7 +27,7 @@ def likely_fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool
     if right is None:
         return None
     sides = [{ref.symbol for ref in refs(*scope.phrases([side]))} for side in (left, right)]
-    if strict and not question.premises and kept & (sides[1] - sides[0]):
+    if strict and not question.premises and kept & (sides[0] ^ sides[1]):
         return None
     taken = outcome.taken
     depth = Depth.SOLVED if question.premises else Depth.PLAIN

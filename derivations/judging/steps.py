@@ -9,6 +9,7 @@ from derivations.judging import blaming
 from derivations.judging.claiming import Claims, given
 from derivations.judging.defining import Defining
 from derivations.judging.figures import Figures
+from derivations.judging.loosening import Loosening
 from derivations.judging.solving import Solving
 from derivations.judging.systems import System
 from derivations.judging.weighing import Outcome, Scales, settled, unchecked
@@ -21,10 +22,10 @@ from derivations.meaning.scope import Hypothesis, Scope
 from derivations.meaning.statements import Statement
 from derivations.meaning.theorems import in_order
 from derivations.reading.syntax import Items
-from derivations.results import Kind, Step
+from derivations.results import Kind, Step, Verdict
 
 _EQUALS = ("=", "≡", ":=", "=:", "≈")
-_UNCHECKED_SIGNS = {"∝": "a proportionality", "∼": "a distribution", "→": "a limit"}
+_UNCHECKED_SIGNS = {"∼": "a distribution", "→": "a limit"}
 
 
 class Walk:
@@ -36,6 +37,7 @@ class Walk:
         self.claims = Claims(scales, System(scales), macros_missing)
         self.solving = Solving(self.claims, statements)
         self.defining = Defining(self.claims)
+        self.loosening = Loosening(self.claims)
 
     def steps(self) -> Iterator[tuple[Statement, list[Step]]]:
         """Each statement, with a step for each of its signs."""
@@ -68,6 +70,7 @@ class Walk:
     def _statement(self, statement: Statement) -> list[Step]:
         if statement.signs and not statement.continues:
             self.solving.current = self.defining.current = None
+        self.loosening.start(statement)
         steps = self._chain(statement, [])
         if steps and all(sign.text in _EQUALS for sign in statement.signs):
             self.solving.finish(statement, steps)
@@ -91,15 +94,24 @@ class Walk:
             return self._other_sign(statement, link)
         if sign == "=:" and (head := head_of(self.scope.phrase(statement.sides[link + 1]))):
             return self.defining.define(statement, head, statement.sides[link])
-        if link == 0 and not statement.continues:
-            return self._opening(statement)
-        return self._later(statement, link, after_slip)
+        opens = link == 0 and not statement.continues
+        step = self._opening(statement) if opens else self._later(statement, link, after_slip)
+        if step.verdict is not Verdict.UNCHECKED or statement.is_implied:
+            return step
+        if opens and (earlier := roles.same_subject(self.scope, statement, self.statements)):
+            again = self.claims.restated(statement, earlier)
+            if again.verdict is not Verdict.UNCHECKED:
+                return again
+        loose = self.loosening.loosely_equal(statement, link)
+        return step if loose is None else loose
 
     def _other_sign(self, statement: Statement, link: int) -> Step:
         sign = statement.signs[link].text
         if sign == "←":
             head = head_of(self.scope.phrase(statement.sides[0]))
             return self.defining.update(head) if head else given(Kind.UPDATE, "an update")
+        if sign == "∝":
+            return self.loosening.proportional(statement, link)
         if not roles.is_hypothesis(self.scope, statement, link):
             return unchecked(
                 Kind.UNSUPPORTED, f"{_UNCHECKED_SIGNS.get(sign, 'an inequality')} is not checked"

@@ -14,10 +14,12 @@ from derivations.judging.verdicts import judge
 from derivations.meaning.choices import Choice, Choices
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Depth
+from derivations.meaning.moments import OUTCOME
 from derivations.meaning.phrases import is_zero
 from derivations.meaning.problems import NotUnderstoodError
 from derivations.meaning.readings import MisfitError, Question, Reading, deepening
 from derivations.meaning.scope import Scope
+from derivations.meaning.weakening import SCALE
 from derivations.results import Kind, Step, Verdict
 
 _MAX_READINGS = 24
@@ -48,6 +50,7 @@ def unchecked(kind: Kind, message: str, advice: str | None = None) -> Step:
 
 
 _FAILS = unchecked(Kind.UNDECIDED, "the quick test fails")
+_STAND_INS = f"({OUTCOME})", SCALE.name
 _UNREAD = Doubt(Weight.GRAVE, "it is too large for its other readings to be tried")
 
 
@@ -171,7 +174,8 @@ def _confirmed(outcome: Outcome, failures: list[Outcome]) -> Outcome:
             step = unchecked(Kind.UNDEFINED, f"this holds only if {choice.value}", _ADVICE[choice])
             return replace(outcome, step=step)
     read_as = [f"read so that {choice.value}" for choice in taken]
-    assumptions = (*outcome.reading.trail.rests_on, *read_as, *outcome.step.assumptions)
+    own = (words for words in outcome.step.assumptions if not any(name in words for name in _STAND_INS))
+    assumptions = (*outcome.reading.trail.rests_on, *read_as, *own)
     return replace(outcome, step=replace(outcome.step, assumptions=tuple(dict.fromkeys(assumptions))))
 
 

@@ -3,11 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from derivations.algebra.affine import ONE, Affine
-from derivations.algebra.terms import Add, Block, Count, Delta, Product, Stack, Sum, Term, Transpose, as_term
+from derivations.algebra.terms import (
+    Add,
+    Block,
+    Count,
+    Delta,
+    Product,
+    Stack,
+    Sum,
+    Term,
+    Transpose,
+    Variable,
+    as_term,
+)
 from derivations.errors import OverBudgetError
-from derivations.meaning import calls, derivatives, operations
+from derivations.meaning import calls, derivatives, operations, sets
 from derivations.meaning.choices import Choice
 from derivations.meaning.context import Context, Doubt, Quoted, Weight
 from derivations.meaning.conventions import filled
@@ -37,7 +50,7 @@ from derivations.meaning.phrases import (
 )
 from derivations.meaning.problems import NotUnderstoodError
 from derivations.meaning.references import reference
-from derivations.meaning.variables import part
+from derivations.meaning.variables import axis_sizes, part
 
 MAX_PHRASES = 50_000
 """How many phrases one attempt at a step may visit, its definitions expanded."""
@@ -54,6 +67,10 @@ class Builder(Context):
         if self.visited > MAX_PHRASES:
             raise OverBudgetError(f"with its definitions expanded, the step has over {MAX_PHRASES:,} parts")
         match phrase:
+            case Ref() if phrase.indices and self.survey.sets.nearby(phrase.view, self.position) == "size":
+                return sets.size(self, phrase)
+            case Op("bars", (Ref() as ref,)) if self.survey.sets.nearby(ref.view, self.position) == "set":
+                return sets.size(self, ref)
             case Ref():
                 return reference(self, phrase)
             case Figure(text):
@@ -85,7 +102,7 @@ class Builder(Context):
             case Quoted(term):
                 return term
             case Pick(body, indices):
-                return self._pick(body, tuple(map(self.integer, indices)))
+                return self._pick(body, indices)
             case Table(rows):
                 return self._table(rows)
             case Listed(row):
@@ -107,9 +124,14 @@ class Builder(Context):
     def fitted(self, phrases: Sequence[Phrase]) -> list[Term]:
         return operations.fitted(self, phrases, [self.term(phrase) for phrase in phrases], spread=True)
 
-    def _pick(self, body: Phrase, indices: tuple[Affine, ...]) -> Term:
+    def _pick(self, body: Phrase, written: tuple[Affine, ...]) -> Term:
+        indices = tuple(map(self.integer, written))
         if body in (Figure("0"), Figure("1")):
             return filled(self, int(body == Figure("1")), indices)
+        if isinstance(body, Call) and not body.function.indices:
+            by_entries = replace(body, function=replace(body.function, indices=written))
+            if calls.function_of(self, by_entries):
+                return self.term(by_entries)
         return part(self, self.term(body), Ref(Symbol("the bracket"), indices=indices), rank=0)
 
     def _table(self, rows: tuple[tuple[Phrase, ...], ...]) -> Term:
@@ -121,6 +143,8 @@ class Builder(Context):
         return Block(cells)
 
     def _running(self, phrase: Running) -> Term:
+        if phrase.among is not None:
+            return self._among(phrase, phrase.among)
         extent = self._extent(phrase)
         if phrase.kind in ("rows", "columns"):
             return self._stack(phrase, extent)
@@ -134,6 +158,23 @@ class Builder(Context):
         if phrase.kind == "∑":
             return Sum(name, *extent, (1 - same) * body)
         return Product(name, *extent, (as_term(1) - same) * body + same)
+
+    def _among(self, phrase: Running, among: Ref) -> Term:
+        """A letter that is no subscript, as in `\\sum_{x \\in S} x`, is the member itself."""
+        extent, values = sets.universe(self, among), dict(self.frame.values)
+        members = {ref for ref in refs(phrase.body) if ref.symbol == Symbol(phrase.index) and not ref.indices}
+        taken = [self.integer(index) for index in among.indices]
+        with self.running(phrase.index, extent, avoiding=taken) as name:
+            for ref in members:
+                if any(phrase.index in index.symbols for each in refs(phrase.body) for index in each.indices):
+                    raise NotUnderstoodError(f"{ref} is both a member of {among} and a subscript")
+                sizes = tuple(size for _, size in axis_sizes(self, ref.symbol, self.rank(ref)))
+                values[ref.symbol, ()] = Variable(f"members({among.symbol})", (Affine.of(name),), sizes)
+            with self.within(values=values):
+                body, weight = self.term(phrase.body), sets.membership(self, among, name)
+        if phrase.kind == "∑":
+            return Sum(name, *extent, weight * body)
+        return Product(name, *extent, weight * body + 1 - weight)
 
     def _extent(self, phrase: Running) -> Extent:
         lower = None if phrase.lower is None else self.limit(phrase.lower)

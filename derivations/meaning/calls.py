@@ -10,18 +10,22 @@ from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.terms import (
     Count,
     Determinant,
+    Filled,
     Inverse,
     Pi,
     Stack,
     Term,
+    Trace,
     Transpose,
     Unknown,
     Variable,
+    as_term,
     call,
 )
 from derivations.meaning.context import Context, Restart, Weight
 from derivations.meaning.declarations import Extent
 from derivations.meaning.definitions import Definition, Depth, is_statistic, parameter_name
+from derivations.meaning.moments import moment
 from derivations.meaning.phrases import (
     Call,
     Figure,
@@ -31,6 +35,7 @@ from derivations.meaning.phrases import (
     Symbol,
     Verbatim,
     affine,
+    order_of_error,
     refs,
     ungrouped,
 )
@@ -56,6 +61,10 @@ def function_of(context: Context, phrase: Call) -> Definition | None:
 
 
 def apply(context: Context, phrase: Call) -> Term:
+    if (term := moment(context, phrase)) is not None:
+        return term
+    if context.expansion.has_error_terms and (error := order_of_error(phrase)):
+        return _error_term(context, *error)
     context.trail.symbols.setdefault(phrase.function.view, phrase.function)
     if (definition := function_of(context, phrase)) is not None:
         return _defined(context, phrase, definition)
@@ -69,6 +78,16 @@ def apply(context: Context, phrase: Call) -> Term:
     ):
         return reference(context, phrase.function)
     return _customary(context, phrase) or _unknown(context, phrase)
+
+
+def _error_term(context: Context, small: Symbol, order: int) -> Term:
+    """Some function of that order: each `O(ε^2)` is another."""
+    size = context.term(
+        next(ref for ref in refs(*context.expansion.written, Ref(small)) if ref.symbol == small)
+    )
+    ones = Filled(as_term(1), *size.shape)
+    linear = size if size.is_scalar else Trace(Transpose(ones) * size)
+    return Variable(f"O{context.fresh_size()}") * linear**order
 
 
 def _recalls(context: Context, phrase: Call, definition: Definition) -> bool:
@@ -196,7 +215,7 @@ def _unknown(context: Context, phrase: Call) -> Term:
     density = "|" in phrase.form or function.symbol.letter in ("p", "P", "Pr")
     on_arrays = not all(argument.is_scalar for argument in arguments)
     if is_statistic(function.symbol) and on_arrays:
-        raise NotUnderstoodError("expectations and covariances of vectors are not checked")
+        raise NotUnderstoodError(f"{name} of a vector is not checked")
     if context.rank(function) and (features := _features(context, function, phrase)) is not None:
         return features
     if context.rank(function) or (on_arrays and not density and function.symbol.letter in "φψσgh"):

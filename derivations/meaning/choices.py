@@ -34,6 +34,7 @@ class Choice(Enum):
     PRIME_NAMES = "a prime is part of a name"
     TUPLE = "a list in brackets lies the other way, as a row or as a column"
     UNBIASED = "sample variances divide by n - 1"
+    CONSTANTS = "matrices, and letters such as a, b, μ and θ, are not random"
     NAMED_SIZES = "letters such as n and p are the sizes of the arrays"
     OTHER_FORM = "a defined name stands for a later form of its definition"
     NEW_LETTERS = "shapes and definitions from further up no longer apply"

@@ -11,6 +11,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from derivations.algebra.affine import Affine
+from derivations.algebra.claims import Fact
 from derivations.algebra.terms import Term
 from derivations.algebra.walking import free_integers, unused_name
 from derivations.meaning.choices import Choice, Choices
@@ -83,6 +84,10 @@ class Expansion:
     """The variables of the step's derivatives."""
     uses_models: bool = False
     """A model such as `y = Xβ + ε` has no place in a derivative or an equation to solve: y is data there."""
+    written: tuple[Phrase, ...] = ()
+    """The sides of the step and of its premises."""
+    has_error_terms: bool = False
+    """Whether an `O(ε^2)` is a term of that order, and not just some function."""
 
 
 class Frame(NamedTuple):
@@ -128,6 +133,13 @@ class Trail:
     """Each decimal by its value, as printed."""
     axes: list[Affine] = field(default_factory=list)
     """The sizes of the whole arrays, those of matrices first."""
+    facts: dict[Fact, None] = field(default_factory=dict)
+    """What holds of the variables that stand in for sets."""
+    law: object = None
+    """The subscript and the condition of the first expectation."""
+    random: set[Term] = field(default_factory=set)
+    vacuous: dict[Term, Ref] = field(default_factory=dict)
+    """The derivatives of something in which their variable does not occur."""
     units: int = 0
     has_arrays: bool = False
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Literal
 
@@ -14,6 +14,7 @@ from derivations.meaning.phrases import (
     Minus,
     Op,
     Phrase,
+    Pick,
     Raised,
     Ref,
     Symbol,
@@ -22,6 +23,7 @@ from derivations.meaning.phrases import (
 )
 from derivations.meaning.statements import Position, Side
 
+MEAN, VARIANCE = "E", "Var"
 _SQUARED_NAMES = frozenset("σsSRτχ")
 _DENSITIES = frozenset({"p", "P", "Pr", "q", "ℙ"})
 
@@ -47,6 +49,8 @@ class Head:
     form: str = ""
     outer: Literal["", "square", "log", "-log"] = ""
     """What the left side does to the name, as in `σ^2 = ...` and `\\ln L = ...`."""
+    bases: frozenset[tuple[Affine, ...]] = field(default=frozenset(), compare=False)
+    """The subscripts to which it does not apply, since it is given in terms of them: `a_n = a_0 + n`."""
 
     @property
     def squared(self) -> bool:
@@ -85,7 +89,7 @@ class Head:
         for pattern, index in zip(self.ref.indices, indices, strict=False):
             if (values.setdefault(pattern.symbol, index) if pattern.symbol else pattern) != index:
                 return None
-        return values
+        return None if indices in self.bases else values
 
 
 def parameter_name(parameter: Phrase) -> Ref | None:
@@ -123,10 +127,38 @@ def head_of(phrase: Phrase | None) -> Head | None:
         case Op("log", (inner,)) | Minus(Op("log", (inner,))) if head := head_of(ungrouped(inner)):
             if not head.outer and (head.parameters is not None or head.ref.symbol.letter == "L"):
                 return replace(head, outer="log" if isinstance(phrase, Op) else "-log")
+        case Call() if name := moment_name(phrase):
+            return Head(name)
+        case Pick(Call(function) as call, indices):
+            return head_of(replace(call, function=replace(function, indices=(*function.indices, *indices))))
         case Call(function, arguments, form) if not is_statistic(function.symbol):
             if all(parameter_name(argument) or isinstance(argument, Verbatim) for argument in arguments):
                 return Head(function, arguments, form)
     return None
+
+
+def moment_kind(symbol: Symbol) -> str | None:
+    if symbol.font == "blackboard" and symbol.letter in "EV":
+        return MEAN if symbol.letter == "E" else VARIANCE
+    return (
+        symbol.letter.title() if symbol.letter.title() in (VARIANCE, "Cov") and not symbol.accents else None
+    )
+
+
+def moment_name(call: Call) -> Ref | None:
+    """`E[y_i]` or `Cov(x, y)` as a name, which a document can give a formula."""
+    function, names = call.function, [each for each in call.arguments if isinstance(each, Ref)]
+    kind = moment_kind(function.symbol)
+    if (
+        not kind
+        or function.symbol.label
+        or function.indices
+        or call.form.strip(",")
+        or names != [*call.arguments]
+    ):
+        return None
+    symbol = Symbol(f"{kind}({', '.join(str(name.symbol) for name in names)})")
+    return Ref(symbol, False, tuple(index for name in names for index in name.indices))
 
 
 def is_statistic(symbol: Symbol) -> bool:

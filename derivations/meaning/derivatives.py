@@ -203,8 +203,16 @@ def _laid_out(context: Context, phrase: Slope, body: Term, own: Term, ref: Ref, 
         own, flipped = own.matrix, not flipped
     if not isinstance(own, Variable):
         raise NotUnderstoodError(f"a derivative by {ref} is not checked")
-    if own.family not in free_families(body):
-        _explain_absence(context, body, own, ref)
+    if own.family in free_families(body):
+        return _arranged(context, phrase, body, own, flipped)
+    _explain_absence(context, body, own, ref)
+    derivative = _arranged(context, phrase, body, own, flipped)
+    if free_families(body):
+        context.trail.vacuous[derivative] = ref
+    return derivative
+
+
+def _arranged(context: Context, phrase: Slope, body: Term, own: Variable, flipped: bool) -> Term:
     if own.is_scalar:
         return Derivative(body, own)
     if body.is_scalar:

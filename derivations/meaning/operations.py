@@ -42,6 +42,7 @@ from derivations.meaning.phrases import (
     Ref,
     Slope,
     Symbol,
+    order_of_error,
     refs,
     replaced,
     ungrouped,
@@ -63,6 +64,8 @@ def fitted(context: Context, phrases: Sequence[Phrase], terms: list[Term], sprea
     for phrase, term in zip(phrases, terms, strict=True):
         if term in (as_term(0), -as_term(0)):
             term = zero(shape)
+        elif order_of_error(phrase):
+            term = Filled(term, *shape)
         elif term.is_scalar:
             if not (spread and context.choices.take(Choice.ENTRYWISE)):
                 _promote(context, phrase, rank)
@@ -268,7 +271,9 @@ def _of_array(context: Context, name: str, array: Term) -> Term:
             return Determinant(array)
         case "bars":
             return Determinant(array) if is_matrix else call("abs", array) if array.is_scalar else Norm(array)
-        case "norm2" if is_matrix and not context.survey.topics.nearby("frobenius", context.position):
+        case "norm2" if is_matrix and not (
+            context.frame.variables or context.survey.topics.nearby("frobenius", context.position)
+        ):
             raise NotUnderstoodError("the spectral norm is not checked", help="write `_F` for Frobenius's")
         case "norm" | "norm2" | "frobenius":
             if is_matrix and name != "frobenius":

@@ -37,6 +37,11 @@ class Symbol(NamedTuple):
         return len(self.letter) == 1 and not self.accents and not self.label.strip("0123456789")
 
     @property
+    def is_absorbing(self) -> bool:
+        """The "const" that takes up whatever does not matter."""
+        return self.letter.lower().rstrip(".") in ("const", "constant", "cst", "cte")
+
+    @property
     def is_estimate(self) -> bool:
         return bool({"hat", "*"} & set(self.accents)) or self.label.lower() in _ESTIMATORS
 
@@ -198,6 +203,8 @@ class Running(Phrase):
     upper: Affine | None
     body: Phrase
     skipped: Affine | None = None
+    among: Ref | None = None
+    """The set that the index runs over, or the size of its group, as in `\\sum_{j=1}^{n_i}`."""
 
 
 @dataclass(frozen=True)
@@ -300,6 +307,23 @@ def total(terms: list[Phrase]) -> Phrase:
 
 def transposed(phrase: Phrase) -> Phrase:
     return Op("transpose", (phrase,))
+
+
+def order_of_error(phrase: Phrase) -> tuple[Symbol, int] | None:
+    """The ε and 2 of `O(ε^2)` or `O(\\|ε\\|^2)`."""
+    if not (isinstance(phrase, Call) and phrase.function.symbol.letter == "O" and not phrase.form):
+        return None
+    base, power = phrase.arguments[0], Affine(1)
+    if isinstance(base, Raised):
+        base, power = ungrouped(base.base), affine(base.exponent) or Affine()
+    if isinstance(base, Op) and base.name in ("norm", "norm2", "bars"):
+        base = base.arguments[0]
+    is_small = isinstance(base, Ref) and base.symbol.letter not in "nNmdpk"
+    return (
+        (refs(base)[0].symbol, power.constant)
+        if is_small and not power.symbols and power.constant > 0
+        else None
+    )
 
 
 def is_zero(phrase: Phrase | None) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from derivations.algebra.affine import Affine
 from derivations.algebra.claims import Claim, Equation, Fact, Range
-from derivations.algebra.terms import ShapeError, Term
+from derivations.algebra.terms import Let, ShapeError, Term
 from derivations.algebra.walking import free_families, free_integers, substitute_integers
 from derivations.meaning import facts
 from derivations.meaning.building import Builder
@@ -24,16 +24,18 @@ from derivations.meaning.phrases import (
     Ref,
     Slope,
     Symbol,
+    is_zero,
     limits_in,
     refs,
     ungrouped,
     walk,
 )
-from derivations.meaning.problems import NotUnderstoodError
+from derivations.meaning.problems import NotUnderstoodError, undefined
 from derivations.meaning.references import candidates
 from derivations.meaning.scope import Scope
 from derivations.meaning.settling import ranges, settle
 from derivations.meaning.statements import Position, Side
+from derivations.meaning.weakening import ToOrder, Weakening
 from derivations.results import Kind
 
 _MAX_RESTARTS = 200
@@ -65,6 +67,7 @@ class Question:
     estimates: frozenset[Symbol] = frozenset()
     known: Inferences | None = None
     """What a reading of a like relation learnt, to start from."""
+    weakening: Weakening | None = None
 
 
 @dataclass(frozen=True)
@@ -150,11 +153,13 @@ def read(scope: Scope, question: Question, choices: Choices, depth: Depth) -> Re
     has_derivative = any(isinstance(part, Slope) for part in walk(*every))
     expansion = Expansion(
         depth,
-        frozenset(shared),
+        frozenset(() if question.weakening else shared),
         question.frozen,
         question.estimates,
         variables_of(*every),
         not (has_derivative or premises),
+        tuple(every),
+        isinstance(question.weakening, ToOrder),
     )
 
     written = set[str]().union(*(phrase.free_letters for phrase in every))
@@ -168,8 +173,9 @@ def read(scope: Scope, question: Question, choices: Choices, depth: Depth) -> Re
         free = free_integers(equation.left) | free_integers(equation.right)
         if hidden := free & context.known.integers - context.trail.limits - written:
             context.doubt(Weight.GRAVE, f"a definition leaves the index {min(hidden)} open")
+        claim = claim_of(context, equation, posed)
         return Reading(
-            claim_of(context, equation, posed),
+            question.weakening.restated(claim) if question.weakening else claim,
             context.trail,
             choices.taken,
             depth,
@@ -187,6 +193,11 @@ def _equation(context: Builder, left: Phrase, right: Phrase) -> Equation:
     context.side = "right"
     second = context.term(right)
     context.side = "both"
+    for term, other in (first, right), (second, left):
+        # It is zero only because nothing says how its symbols depend on the variable.
+        by = context.trail.vacuous.get(term.body if isinstance(term, Let) else term)
+        if by and (by == Ref(Symbol("t")) or not is_zero(other)):
+            raise undefined(f"{by} does not occur in what is differentiated", f"what depends on {by}")
     return facts.equated(context, (left, right), [first, second])
 
 
@@ -217,7 +228,7 @@ def _find_dependent(context: Context, phrases: list[Phrase]) -> None:
 def claim_of(context: Context, equation: Equation, posed: list[Equation]) -> Claim:
     """The claim with every fact that bears on it, and a name for every size."""
     hypotheses = facts.relevant(context)
-    stated = list(facts.conditions(context, hypotheses))
+    stated = [*facts.conditions(context, hypotheses), *context.trail.facts]
     settle(context)
     equations = [_substituted(each, context.sizes.values) for each in (equation, *posed)]
     integers = frozenset[str]().union(

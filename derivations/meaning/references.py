@@ -12,7 +12,7 @@ from derivations.meaning.choices import Choice
 from derivations.meaning.context import Context, Weight
 from derivations.meaning.conventions import conventional
 from derivations.meaning.declarations import Extent
-from derivations.meaning.definitions import Definition, Depth
+from derivations.meaning.definitions import Definition, Depth, moment_kind
 from derivations.meaning.phrases import Ref, Symbol, refs
 from derivations.meaning.problems import NotUnderstoodError, undefined
 from derivations.meaning.survey import Axis
@@ -51,6 +51,8 @@ def resolve(context: Context, ref: Ref) -> Term:
         return term
     if context.survey.complex.nearby(ref.symbol, context.position):
         raise NotUnderstoodError(f"{ref.symbol} is complex, and only real numbers are checked")
+    if moment_kind(ref.symbol):
+        raise NotUnderstoodError(f"{ref.symbol} without brackets is not checked")
     if ref == Ref(Symbol("i")):
         context.doubt(Weight.GRAVE, "i may be the imaginary unit")
     term = variable(context, ref, context.rank(ref))

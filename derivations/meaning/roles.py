@@ -173,8 +173,13 @@ def defined_by(scope: Scope, statement: Statement) -> Head | None:
 def definition(scope: Scope, statement: Statement, head: Head, side: Side) -> Definition:
     phrase = scope.phrase(side)
     model = is_model(scope, statement, phrase)
-    constant = head.parameters is None and is_value(phrase) and not statement.comment
+    is_moment = head.ref.symbol.letter.endswith(")")
+    constant = head.parameters is None and is_value(phrase) and not (statement.comment or is_moment)
     depth = Depth.VALUE if constant else Depth.SOLVED if model else Depth.PLAIN
+    own = (
+        ref.indices for ref in refs(*filter(None, [phrase])) if ref.view == head.ref.view and ref != head.ref
+    )
+    head = replace(head, bases=frozenset(each for each in own if not any(index.symbols for index in each)))
     return Definition(head, [side], depth, statement.position, model)
 
 
@@ -428,6 +433,18 @@ def described(scope: Scope, statement: Statement, following: Statement | None) -
             )
             if prose.is_unit_vector(words):
                 yield Hypothesis(None, Times((transposed(subject), subject)), Figure("1"), statement.position)
+
+
+def same_subject(scope: Scope, statement: Statement, statements: Sequence[Statement]) -> Statement | None:
+    """The last displayed equation, if it has the same left side and that is no mere name."""
+    number, left = statement.position.number, statement.sides[0]
+    earlier = (each for each in statements[max(number - _CASE, 0) : number][::-1] if each.formula.display)
+    last = next((each for each in earlier if each.signs), None)
+    if last is None or any(sign.text != "=" for sign in (*last.signs, statement.signs[0])):
+        return None
+    is_name = head_of(scope.phrase(left)) or is_number(scope.phrase(left))
+    is_same = scope.phrase(left) is not None and last.sides[0].node == left.node
+    return last if is_same and not (is_name or last.continues) else None
 
 
 def is_solved_next(scope: Scope, statement: Statement, following: Sequence[Statement]) -> bool:

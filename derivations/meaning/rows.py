@@ -5,8 +5,9 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from derivations.algebra.affine import Affine
+from derivations.algebra.affine import ONE, Affine
 from derivations.meaning.choices import Choice, Choices
 from derivations.meaning.differentials import Differential, differential, with_slashed_derivatives
 from derivations.meaning.ellipses import fold
@@ -79,6 +80,14 @@ def _as_statistic(name: Node, bracket: Bracket) -> Node:
     random = is_name(bracket.body) and text_of(bracket.body) in ("X", "Y", "Z")
     is_statistic = letter.font in ("roman", "bold") or bracket.opening == "[" or random
     return with_core(name, Name(letter.text, "blackboard")) if is_statistic else name
+
+
+class _Limits(NamedTuple):
+    letter: str
+    lower: Affine | None = None
+    upper: Affine | None = None
+    skipped: Affine | None = None
+    among: Ref | None = None
 
 
 class Rows(ABC):
@@ -208,10 +217,11 @@ class Rows(ABC):
         if not nodes:
             raise NotUnderstoodError("a sum or product has nothing to act on")
         limits = self._limits(sign)
-        end = self._product_end(nodes, limits[0][0]) if text_of(sign) == "∏" else len(nodes)
+        end = self._product_end(nodes, limits[0].letter) if text_of(sign) == "∏" else len(nodes)
         body = self._product(nodes[:end])
-        for index, lower, upper, skipped in reversed(limits):
-            body = Running(text_of(sign), index or self._running_index(body), lower, upper, body, skipped)
+        for index, lower, upper, skipped, among in reversed(limits):
+            index = index or self._running_index(body)
+            body = Running(text_of(sign), index, lower, upper, body, skipped, among)
         return body, nodes[end:]
 
     def _product_end(self, nodes: Sequence[Node], index: str) -> int:
@@ -229,41 +239,49 @@ class Rows(ABC):
         apart = _is_running(nodes[end]) or nodes[end] in (Operator("·"), Operator("×"))
         return end if apart != self.choices.take(Choice.PRODUCT_SCOPE) else len(nodes)
 
-    def _limits(self, sign: Node) -> list[tuple[str, Affine | None, Affine | None, Affine | None]]:
-        """Index, lower limit, upper limit and skipped value, for each index under the sign."""
+    def _limits(self, sign: Node) -> list[_Limits]:
+        """For each index under the sign."""
         below, above = (sign.below, sign.above) if isinstance(sign, Script) else (None, None)
-        integer = self.subscripts.integer
-        upper = integer(above) if above else None
-        if below is None or isinstance(below, Numeral):
-            return [("", integer(below) if below else None, upper, None)]
-        limits: list[tuple[str, Affine | None, Affine | None, Affine | None]] = []
-        items = below.items if isinstance(below, Items) else (below,)
-        for item in items:
+        integer, count = self.subscripts.integer, self.phrase(above) if above else None
+        is_ragged = isinstance(count, Ref) and any(index.symbols for index in count.indices)
+        upper = integer(above) if above and not is_ragged else None
+        limits: list[_Limits] = []
+        for item in below.items if isinstance(below, Items) else (below,):
             match item:
+                case None | Numeral():
+                    limits.append(_Limits("", integer(item) if item else None, upper))
                 case Name(index):
-                    limits.append((index, None, upper, None))
+                    limits.append(_Limits(index, None, upper))
                 case syntax.Row(letters) if all(isinstance(letter, Name) for letter in letters):
-                    limits += [(text_of(letter), None, upper, None) for letter in letters]
+                    limits += [_Limits(text_of(letter), None, upper) for letter in letters]
                 case Comparison((Name(index), lower), ("=",)):
-                    limits = [(name, low or integer(lower), high, skip) for name, low, high, skip in limits]
-                    limits.append((index, integer(lower), upper, None))
+                    limits = [each._replace(lower=each.lower or integer(lower)) for each in limits]
+                    limits.append(_Limits(index, integer(lower), upper))
                 case Comparison((Name(index), other), ("≠",)):
-                    lower_limit = limits.pop()[1] if limits and limits[-1][0] == index else None
+                    lower_limit = limits.pop().lower if limits and limits[-1].letter == index else None
                     if isinstance(other, Name) and self.choices.take(Choice.BOTH_INDICES):
-                        limits.append((other.text, lower_limit, upper, None))
-                    limits.append((index, lower_limit, upper, integer(other)))
+                        limits.append(_Limits(other.text, lower_limit, upper))
+                    limits.append(_Limits(index, lower_limit, upper, integer(other)))
                 case Comparison((low, Name(index), high), ("≤" | "<" as first, "≤" | "<" as second)):
-                    limits.append(
-                        (
-                            index,
-                            integer(low).plus(first == "<"),
-                            integer(high).minus(int(second == "<")),
-                            None,
-                        )
-                    )
+                    ends = integer(low).plus(int(first == "<")), integer(high).minus(int(second == "<"))
+                    limits.append(_Limits(index, *ends))
+                case Comparison((Name(index) | Script(Name(), Name(index), None), among), ("∈",)) if (
+                    not limits
+                ):
+                    limits.append(_Limits(index, among=self._set(among, above)))
                 case _:
-                    raise NotUnderstoodError("a sum or product over a set is not checked")
-        return limits
+                    raise NotUnderstoodError("a sum or product under such a condition is not checked")
+        if is_ragged and (limits[1:] or limits[0].lower not in (None, ONE) or limits[0].skipped):
+            raise NotUnderstoodError("a limit with a subscript is checked only in a sum from 1")
+        return (
+            [limits[0]._replace(lower=ONE, among=count)] if is_ragged and isinstance(count, Ref) else limits
+        )
+
+    def _set(self, node: Node, above: Node | None) -> Ref:
+        name = self.phrase(node) if is_name(node) and above is None else None
+        if not isinstance(name, Ref) or name.symbol.font == "blackboard":
+            raise NotUnderstoodError("a sum or product over such a set is not checked")
+        return name
 
     def _running_index(self, body: Phrase) -> str:
         candidates = [letter for letter in "ijknt" if letter in body.free_letters]
@@ -377,10 +395,22 @@ class Rows(ABC):
         if not isinstance(function, Ref):
             raise NotUnderstoodError(f"the inverse or a power of the function {text_of(name)} is not checked")
         items, form = (body.items, "".join(body.separators)) if isinstance(body, Items) else ((body,), "")
-        call: Phrase = Call(function, tuple(map(self._argument, items)), form)
+        call: Phrase = Call(function, *self._arguments(items, form))
         for _ in range(primes):
             call = Slope(call, None)
         return call if power is None else Raised(call, self.phrase(power))
+
+    def _arguments(self, items: Sequence[Node], form: str) -> tuple[tuple[Phrase, ...], str]:
+        """With their separators. A run such as `x_1, ..., x_n` is one argument."""
+        arguments = [self._argument(item) for item in items]
+        if items.count(syntax.Dots()) != 1:
+            return tuple(arguments), form
+        gap = items.index(syntax.Dots())
+        try:
+            before, run, after = fold("rows", arguments[:gap] + arguments[gap + 1 :], gap)
+        except NotUnderstoodError:
+            return tuple(arguments), form
+        return (*before, Verbatim("…", (run,)), *after), form[: len(before)] + form[len(form) - len(after) :]
 
     def _argument(self, node: Node) -> Phrase:
         if isinstance(node, Comparison):

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from derivations.meaning import declarations, prose
 from derivations.meaning.declarations import Extent, Layout
+from derivations.meaning.definitions import moment_kind
 from derivations.meaning.phrases import (
+    Call,
     Figure,
     Integer,
     Minus,
@@ -65,6 +67,8 @@ class Survey:
         """The limits of the sums over an index."""
         self.views = Timeline[View, bool]()
         """Where a view occurs, with symbolic subscripts if it has any."""
+        self.sets = Timeline[View, str]()
+        """The names that a sum runs over (`set`), or up to, where each group has its own (`size`)."""
         self.by_columns = Timeline[Symbol, bool]()
         self.variables = Timeline[Symbol, bool]()
         """What derivatives are taken by, or are said to hold fixed."""
@@ -118,7 +122,9 @@ class Survey:
             return 0 if counts or (rank and not rank.axes and rank.position.is_near(position)) else None
 
         return Usage(
-            known, lambda ref: not ref.bold and bool(self.views.nearby((ref.symbol, True, 0), position))
+            known,
+            lambda ref: not ref.bold and bool(self.views.nearby((ref.symbol, True, 0), position)),
+            lambda ref: bool(self.random.nearby(ref.symbol, position)),
         )
 
     def _note_uses(self, phrase: Phrase, position: Position) -> None:
@@ -154,8 +160,12 @@ class Survey:
                 if (extent := bound.get(index.symbol or "")) and not extent.lower.symbols:
                     self._note_extent(self.summed, phrase, place, extent, position)
         match phrase:
+            case Running(among=Ref() as among):
+                self.sets.add(among.view, position, "set" if phrase.lower is None else "size")
             case Slope(variable=Ref(symbol)):
                 self.variables.add(symbol, position, True)
+            case Call(function, (Ref(symbol, False),)) if symbol.is_capital and moment_kind(function.symbol):
+                self.random.add(symbol, position, True)
             case Ref(symbol):
                 self._symbols.add(symbol, position, True)
             case Plus((Figure("1") | Ref(indices=(_, *_)), Minus(Ref(symbol)))):

@@ -50,6 +50,7 @@ class Usage:
     """What is known so far; None when nothing is."""
     has_bold: Callable[[Ref], bool]
     """Whether the letter is also written in bold."""
+    is_random: Callable[[Ref], bool]
 
     def uses(self, phrase: Phrase) -> Iterator[Use]:
         for part in walk(phrase):
@@ -116,7 +117,9 @@ class Usage:
                 yield from self.as_array(other, firm=False)
 
     def _may_be_matrix(self, phrase: Phrase) -> bool:
-        return _is_capital(phrase) and all(self._is_open(ref) and not ref.indices for ref in refs(phrase))
+        return _is_capital(phrase) and all(
+            self._is_open(ref) and not (ref.indices or self.is_random(ref)) for ref in refs(phrase)
+        )
 
     def _is_open(self, ref: Ref) -> bool:
         known = self.rank(ref)

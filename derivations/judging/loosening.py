@@ -1,0 +1,113 @@
+"""Links that claim less than equality: `∝`, `+ const`, `+ O(ε²)` and a Taylor expansion after `≈`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derivations.judging import blaming
+from derivations.judging.claiming import Claims, given
+from derivations.judging.weighing import settled
+from derivations.meaning import prose
+from derivations.meaning.context import Doubt, Weight
+from derivations.meaning.definitions import Head, head_of, parameter_name
+from derivations.meaning.phrases import Call, Phrase, Plus, Ref, Symbol, order_of_error, refs, walk
+from derivations.meaning.readings import Question, Relation
+from derivations.meaning.statements import Side, Statement
+from derivations.meaning.weakening import ToOrder, UpToConstant, Weakening
+from derivations.results import Kind, Step
+
+_MAX_ORDER = 4
+_SMALL = ("ε", "δ", "h", "Δ")
+_OTHER_VARIABLES = Doubt(Weight.SLIGHT, "what is dropped may depend on other symbols")
+
+
+class Loosening:
+    def __init__(self, claims: Claims) -> None:
+        self.claims = claims
+        self.scope = claims.scales.scope
+        self._subject: Phrase | None = None
+        """The first side of the chain, which names its variables."""
+        self._known: dict[Phrase | None, Side] = {}
+        """What each function without a formula was last said to be proportional to."""
+
+    def start(self, statement: Statement) -> None:
+        if statement.signs and not statement.continues:
+            self._subject = self.scope.phrase(statement.sides[0])
+
+    def proportional(self, statement: Statement, link: int) -> Step:
+        left, right = statement.sides[link : link + 2]
+        head = head_of(self._subject)
+        if head and link == 0 and not (statement.continues or self._has_formula(statement, head)):
+            earlier = self._known.get(self._subject)
+            self._known[self._subject] = right
+            if earlier is None or not earlier.position.is_near(statement.position):
+                return given(Kind.DEFINITION, f"defines {head} up to a factor")
+            left = earlier
+        elif self._known.get(self._subject) is left:
+            self._known[self._subject] = right
+        variables = self._variables() or frozenset(ref.symbol for ref in refs(*self.scope.phrases([right])))
+        doubt = _OTHER_VARIABLES if self._variables() else _OTHER_VARIABLES._replace(weight=Weight.GRAVE)
+        return self._judge(statement, link, Relation(left, right), UpToConstant(variables, True), doubt)
+
+    def loosely_equal(self, statement: Statement, link: int) -> Step | None:
+        """The verdict on a link that does not hold exactly, if it shows or says what it leaves out."""
+        relation = Relation(*statement.sides[link : link + 2])
+        sides = relation.phrases(self.scope)
+        if len(sides) < 2:
+            return None
+        errors = [found for part in walk(sides[1]) if (found := order_of_error(part))]
+        if errors and (order := min(order for _, order in errors) - 1) <= _MAX_ORDER:
+            small = frozenset(symbol for symbol, _ in errors)
+            return self._judge(statement, link, relation, ToOrder(small, order), _OTHER_VARIABLES)
+        if self._variables() and any(map(_ends_in_constant, sides)):
+            weakening = UpToConstant(self._variables(), False)
+            return self._judge(statement, link, relation, weakening, _OTHER_VARIABLES)
+        steps = (
+            self._judge(statement, link, relation, each) for each in self._excuses(statement, link, sides)
+        )
+        return next(filter(None, steps), None)
+
+    def _excuses(self, statement: Statement, link: int, sides: list[Phrase]) -> Iterator[Weakening]:
+        is_hedged = bool(prose.loosens(statement))
+        if is_hedged and self._variables():
+            yield UpToConstant(self._variables(), False)
+        if is_hedged or statement.signs[link].text == "≈":
+            symbols = {ref.symbol for ref in refs(sides[1])} - {Symbol("e"), Symbol("π")}
+            small = frozenset(s for s in symbols if s.letter.startswith(_SMALL) or len(symbols) == 1)
+            yield from (ToOrder(small, order, True) for order in range(1, _MAX_ORDER) if small)
+
+    def _judge(
+        self,
+        statement: Statement,
+        link: int,
+        relation: Relation,
+        weakening: Weakening,
+        doubt: Doubt | None = None,
+    ) -> Step:
+        """Without a `doubt`, a failure is held against nobody."""
+        question = Question(relation, statement.position, frozen=weakening.variables, weakening=weakening)
+        outcome = self.claims.scales.weigh(question)
+        if outcome.step:
+            return replace(outcome.step, message=f"{outcome.step.message}, {weakening}")
+        if doubt is None:
+            return outcome.step
+        doubts = [doubt, *self.claims.doubts(statement, link)]
+        step = blaming.verdict(self.claims.scales, settled(outcome), doubts)
+        return replace(step, message=f"the two sides are not equal {weakening}") if step.fails() else step
+
+    def _has_formula(self, statement: Statement, head: Head) -> bool:
+        return self.scope.formula_of(head, statement.position) is not None
+
+    def _variables(self) -> frozenset[Symbol]:
+        """The θ of `p(θ | x)`, `\\log p(θ | x)` and `L(θ; x)`."""
+        call = next((part for part in walk(*filter(None, [self._subject])) if isinstance(part, Call)), None)
+        if call is None or len(refs(call)) < len(refs(self._subject or call)):
+            return frozenset()
+        count = len(call.form.replace(";", "|").partition("|")[0]) + 1
+        return frozenset(name.symbol for name in map(parameter_name, call.arguments[:count]) if name)
+
+
+def _ends_in_constant(side: Phrase) -> bool:
+    last = side.terms[-1] if isinstance(side, Plus) else None
+    return isinstance(last, Ref) and last.symbol.is_absorbing

@@ -1,0 +1,163 @@
+"""Expectations, variances and covariances, as averages over any number of equally likely outcomes.
+
+An identity in finitely many moments holds for every distribution if it holds for all of these.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derivations.algebra.affine import ONE, Affine
+from derivations.algebra.terms import Count, Sum, Term, Transpose, Unknown, Variable, as_term, call
+from derivations.algebra.walking import free_families, rebuild
+from derivations.meaning.choices import Choice
+from derivations.meaning.context import Context, Weight
+from derivations.meaning.definitions import MEAN, VARIANCE, moment_kind, moment_name
+from derivations.meaning.phrases import Call, Phrase, Ref, Symbol, refs, walk
+from derivations.meaning.problems import NotUnderstoodError
+from derivations.meaning.references import body, candidates, placed
+
+OUTCOME = "ω"
+_OUTCOMES = Affine.of("|Ω|")
+_CUSTOMARY_CONSTANTS = frozenset("abcdkαβγθλμσ")
+
+
+def moment(context: Context, phrase: Call) -> Term | None:
+    """None for other statistics, and for a second law in one step: those stay unknown functions."""
+    kind, count = moment_kind(phrase.function.symbol), len(phrase.form.partition("|")[0]) + 1
+    if kind is None or count > (1 if kind in (MEAN, VARIANCE) else 2):
+        return None
+    if (name := moment_name(phrase)) and (stated := _stated(context, placed(context, name))):
+        return stated
+    subscript, condition = (phrase.function.symbol.label, phrase.function.indices), phrase.arguments[count:]
+    context.trail.law = context.trail.law or (subscript, condition)
+    if context.trail.law != (subscript, condition):
+        return None
+    if context.frame.variables:
+        if any(subscript):
+            raise NotUnderstoodError("the derivative of an expectation under a named law is not checked")
+        context.rest_on("the distribution does not depend on the variable of the derivative")
+    terms = [context.term(argument) for argument in phrase.arguments[:count]]
+    outcomes = _Outcomes(context, _constants(context, condition))
+    first, second = outcomes.of(terms[0]), outcomes.of(terms[-1])
+    outcomes.confess()
+    if kind == MEAN:
+        return _mean(first)
+    if any(ONE not in term.shape for term in terms):
+        raise NotUnderstoodError("the variance of a matrix is not checked")
+    first, second = first - _mean(first), second - _mean(second)
+    return _mean(first * (second if second.is_scalar else Transpose(second)))
+
+
+def _mean(term: Term) -> Term:
+    return Sum(OUTCOME, ONE, _OUTCOMES, term) / Count(_OUTCOMES)
+
+
+def _stated(context: Context, name: Ref) -> Term | None:
+    """What the document says that a moment of a symbol is."""
+    for definition in candidates(context, name):
+        head = definition.head
+        indices = head.match(name.indices) if head.ref.view == name.view else None
+        if indices is not None and definition not in context.frame.expanding:
+            with context.within(indices={**context.frame.indices, **indices}):
+                return body(context, definition)
+    return None
+
+
+def _is_moment(phrase: Phrase) -> bool:
+    return isinstance(phrase, Call) and moment_kind(phrase.function.symbol) is not None
+
+
+def _outside(phrase: Phrase) -> Iterator[Ref]:
+    if isinstance(phrase, Ref):
+        yield phrase
+    elif not _is_moment(phrase):
+        yield from (ref for part in phrase.parts for ref in _outside(part))
+
+
+def _constants(context: Context, condition: tuple[Phrase, ...]) -> set[Symbol]:
+    """What the step also writes outside its expectations, unless it is plainly random."""
+    written = context.expansion.written
+    constants = {ref.symbol for phrase in written for ref in _outside(phrase) if not _is_random(context, ref)}
+    customary = {
+        ref.symbol
+        for ref in context.trail.symbols.values()
+        if (ref.symbol.letter in _CUSTOMARY_CONSTANTS or context.rank(ref) == 2)
+        and not _is_random(context, ref)
+    }
+    if customary - constants and context.choices.take(Choice.CONSTANTS):
+        constants |= customary
+    for phrase in filter(_is_moment, walk(*written)):
+        own = {ref.symbol for ref in refs(*phrase.parts[1:])}
+        if own <= constants:
+            constants -= {symbol for symbol in own if symbol.letter not in _CUSTOMARY_CONSTANTS}
+    return constants | context.expansion.variables | {ref.symbol for ref in refs(*condition)}
+
+
+def _is_random(context: Context, ref: Ref) -> bool:
+    symbol = ref.symbol
+    is_customary = symbol.letter == "ε" or (symbol.letter in "XYZ" and context.rank(ref) < 2)
+    return is_customary or symbol.is_estimate or bool(context.survey.random.nearby(symbol, context.position))
+
+
+class _Outcomes:
+    """Gives every quantity that may be random a value of its own at each outcome."""
+
+    def __init__(self, context: Context, constants: set[Symbol]) -> None:
+        self.context = context
+        self.constants = constants
+        self.fixed: set[Symbol] = set()
+        self.random: set[Term] = set()
+
+    def of(self, term: Term) -> Term:
+        return self._at_outcome(term, free_families(term))
+
+    def confess(self) -> None:
+        if self.fixed:
+            names = sorted(map(str, self.fixed))
+            self.context.rest_on(f"{', '.join(names)} {'are' if names[1:] else 'is'} not random")
+        self.context.trail.random |= self.random
+        is_single = len(self.context.trail.random) == 1 and not any(term.affines for term in self.random)
+        # A μ or a σ is probably one of its moments.
+        is_free = is_single and all(symbol.letter in "abck" for symbol in self.constants)
+        self.context.doubt(
+            Weight.SLIGHT if is_free else Weight.GRAVE, "more may be known of its random variables"
+        )
+
+    def _at_outcome(self, term: Term, free: frozenset[tuple[str, int]]) -> Term:
+        if isinstance(term, Sum) and term.index == OUTCOME:
+            return term
+        inner = rebuild(term, lambda child: self._at_outcome(child, free))
+        if isinstance(inner, Unknown) and all(str(symbol) != inner.name for symbol in self.constants):
+            return Unknown(inner.name, (*inner.arguments, Count(Affine.of(OUTCOME))))
+        if not isinstance(term, Variable) or term.family not in free:
+            return inner
+        ref = self.context.trail.undefined.get(term.family)
+        if symbol := next(
+            (s for s in self.constants if (ref.symbol == s if ref else str(s) == term.name)), None
+        ):
+            self.fixed.add(symbol)
+            return term
+        self.random.add(term)
+        drawn = Variable(f"{term.name}({OUTCOME})", (Affine.of(OUTCOME), *term.indices), term.axes)
+        if ref is None or len(ref.indices) != len(term.indices):
+            return drawn
+        return self._standardised(drawn, Ref(ref.symbol, ref.bold, term.indices, ref.raised))
+
+    def _standardised(self, drawn: Term, ref: Ref) -> Term:
+        """Shifted and scaled, so that it has the mean and the variance that the document states."""
+        mean, variance = (
+            (name := moment_name(Call(Ref(Symbol(kind, font="blackboard")), (ref,))))
+            and _stated(self.context, name)
+            for kind in (MEAN, VARIANCE)
+        )
+        centred = drawn - _mean(drawn)
+        if variance and variance.is_scalar and drawn.is_scalar:
+            centred = call("sqrt", variance) * centred / call("sqrt", _mean(centred**2))
+        elif variance:
+            self.context.doubt(Weight.GRAVE, f"the variance of {ref} is not used")
+        if mean is as_term(0):
+            return centred
+        if mean and mean.shape == drawn.shape:
+            return mean + centred
+        return _mean(drawn) + centred if variance else drawn

@@ -1,0 +1,99 @@
+"""Relations that are weaker than equality, each restated as an exact equation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import factorial
+
+from derivations.algebra.claims import Claim, Condition, Equation
+from derivations.algebra.terms import Add, Derivative, Let, Term, Variable, as_term
+from derivations.algebra.walking import free_families, rebuild, subterms
+from derivations.meaning.phrases import Symbol
+from derivations.meaning.problems import NotUnderstoodError
+
+SCALE = Variable("t″")
+
+
+@dataclass(frozen=True)
+class Weakening:
+    variables: frozenset[Symbol]
+
+    @property
+    def _names(self) -> str:
+        return ", ".join(sorted(map(str, self.variables)))
+
+    def restated(self, claim: Claim) -> Claim:
+        raise NotImplementedError
+
+    def _changed(self, term: Term, change: Callable[[Variable], Term]) -> Term:
+        """With each entry, row or whole of the variables changed."""
+        if isinstance(term, Derivative | Let) and self._is_own(term.variable):
+            raise NotUnderstoodError(
+                f"a derivative by {term.variable.name} is not checked in such a relation"
+            )
+        if isinstance(term, Variable):
+            return change(term) if self._is_own(term) else term
+        return rebuild(term, lambda child: self._changed(child, change))
+
+    def _is_own(self, variable: Variable) -> bool:
+        names = map(str, self.variables)
+        return any(variable.name == name or variable.name.rpartition("_")[0] == name for name in names)
+
+    def _require_variables(self, *terms: Term) -> None:
+        if not any(isinstance(part, Variable) and self._is_own(part) for part in subterms(*terms)):
+            raise NotUnderstoodError(f"it is not stated how this depends on {self._names}")
+
+
+@dataclass(frozen=True)
+class UpToConstant(Weakening):
+    """The ratio, or the difference, of the sides is the same at any two values of the variables."""
+
+    is_factor: bool
+
+    def __str__(self) -> str:
+        return f"up to a {'factor' if self.is_factor else 'term'} that does not depend on {self._names}"
+
+    def restated(self, claim: Claim) -> Claim:
+        left, right = claim.equation.left, claim.equation.right
+        self._require_variables(left, right)
+        if self.is_factor and not right.is_scalar:
+            raise NotUnderstoodError("a proportionality of vectors or matrices is not checked")
+        gap = left / right if self.is_factor else left - right
+        conditions = (fact for fact in claim.facts if isinstance(fact, Condition))
+        elsewhere = (replace(fact, subject=self._elsewhere(fact.subject)) for fact in conditions)
+        return Claim(Equation(gap, self._elsewhere(gap)), tuple(dict.fromkeys((*claim.facts, *elsewhere))))
+
+    def _elsewhere(self, term: Term) -> Term:
+        return self._changed(term, lambda variable: replace(variable, name=f"{variable.name}″"))
+
+
+@dataclass(frozen=True)
+class ToOrder(Weakening):
+    """The Taylor polynomials of the sides agree. With `is_expansion`, the right side is that polynomial."""
+
+    order: int
+    is_expansion: bool = False
+
+    def __str__(self) -> str:
+        return f"to order {self.order} in {self._names}"
+
+    def restated(self, claim: Claim) -> Claim:
+        left, right = claim.equation.left, claim.equation.right
+        self._require_variables(left, right)
+        if any(
+            self._is_own(Variable(name))
+            for fact in claim.facts
+            if isinstance(fact, Equation)
+            for name, _ in free_families(fact.left - fact.right)
+        ):
+            raise NotUnderstoodError(f"an equation ties {self._names} down")
+        return Claim(
+            Equation(self._taylor(left), right if self.is_expansion else self._taylor(right)), claim.facts
+        )
+
+    def _taylor(self, term: Term) -> Term:
+        slopes = [self._changed(term, lambda variable: SCALE * variable)]
+        for _ in range(self.order):
+            slopes.append(Derivative(slopes[-1], SCALE))
+        return Let(SCALE, as_term(0), Add(tuple(slope / factorial(k) for k, slope in enumerate(slopes))))
