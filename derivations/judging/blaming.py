@@ -61,7 +61,7 @@ def verdict(
 
 
 def _is_about_own_symbols(outcome: Outcome) -> bool:
-    """A condition on what stands in for a set, an outcome or a second point would mean nothing to a reader."""
+    """A condition on what stands in for a set, an outcome or a second point means nothing to a reader."""
     trail = outcome.reading.trail if outcome.reading else None
     has_stand_ins = outcome.question.weakening or (trail and (trail.facts or trail.random))
     return outcome.step.kind is not Kind.WRONG_FIGURE and not has_stand_ins

@@ -119,7 +119,9 @@ def _is_plausible(claim: Claim, condition: Condition) -> bool:
     if not survives(repaired):
         return False
     if _posed(claim):
-        return True
+        right = claim.equation.right
+        vanishes = Claim(Equation(right, t.zero(right.shape)), repaired.facts)
+        return condition.property is not P.CENTRED or not (free_families(right) and survives(vanishes))
     found = search(repaired, first_plans, all_facts=True)
     try:
         return bool(found.agreeing) and not _is_absurd(found.sampler, found.agreeing[-1].point, condition)

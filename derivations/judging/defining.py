@@ -117,7 +117,7 @@ class Defining:
             return False
         if symbol.accents[-1:] == ("bar",):
             return all(other.letter != symbol.letter for other in used)
-        return any(symbol in self.scope.reach(other, statement.position) for other in used)
+        return any(symbol in self.scope.reach(other, statement.position) for other in used - {symbol})
 
     def named_within(self, statement: Statement, link: int, outcome: Outcome) -> Step | None:
         """A fresh name further on in a chain: `... = g(x) = x^2`, or `... = S` with S not seen before."""
@@ -212,7 +212,8 @@ def _may_redefine(statement: Statement, head: Head, right: Phrase, near: bool) -
     if roles.is_number(right):
         reported = Doubt(Weight.GRAVE, f"the data behind this value of {head} are not in the document")
         return [] if concluded or goes_on else [reported]
+    is_long = len(refs(right)) >= _SUBSTANTIAL
     if concluded and near:
-        return []
-    substantial = near and statement.formula.display and len(refs(right)) >= _SUBSTANTIAL
+        return [] if is_long else [doubt._replace(weight=Weight.FAINT)]
+    substantial = near and statement.formula.display and is_long
     return [doubt._replace(weight=Weight.SLIGHT) if concluded or goes_on or substantial else doubt]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from derivations.judging.claiming import UNDOES, Claims, given
 from derivations.judging.systems import Thread, with_estimates
-from derivations.judging.weighing import unchecked
+from derivations.judging.weighing import settled, unchecked
 from derivations.meaning import prose, roles
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Definition, Depth, Head, head_of
@@ -125,7 +125,18 @@ class Solving:
             return self.pose(statement, relation)
         if not step and self._is_one_root(statement, thread, setting):
             return unchecked(Kind.UNDECIDED, "this solves the equation, which has other solutions too")
+        if step and self._gains_roots(statement, thread):
+            step = unchecked(Kind.UNDECIDED, "this follows, but is not equivalent: it has more solutions")
         return self._advance(statement, thread, step, head)
+
+    def _gains_roots(self, statement: Statement, thread: Thread) -> bool:
+        """Whether a `⇔` between equations in one unknown holds in one direction only."""
+        later = Relation(*statement.sides[:2])
+        unknowns = set(refs(*later.phrases(self.scope), *thread.relation.phrases(self.scope)))
+        if statement.chain.lead != "⇔" or len(unknowns) != 1:
+            return False
+        converse = self.system.under(thread.relation, statement.position, (later,), unknowns, explore=False)
+        return settled(converse).is_refuted
 
     def _identity(self, question: Question) -> Step:
         return self.claims.scales.weigh(question, deepest=Depth.PLAIN, explore=False).step

@@ -86,8 +86,8 @@ class Scales:
 
     def read_alike(self, before: Outcome, outcome: Outcome) -> Outcome:
         """Two links that hold must read the side between them in the same way."""
-        assert before.reading and outcome.reading
-        side, usual, taken = outcome.question.relation.left, before.reading.taken, outcome.reading.taken
+        side = outcome.question.relation.left
+        usual, taken = (each.reading.taken if each.reading else each.taken for each in (before, outcome))
         if self.scope.book.read(side, Choices(usual)) == self.scope.book.read(side, Choices(taken)):
             return outcome
         if self.under(before.question, Choices(taken), False, (Depth.NEEDED, Depth.VALUE)).step:

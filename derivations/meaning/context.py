@@ -18,6 +18,7 @@ from derivations.meaning.choices import Choice, Choices
 from derivations.meaning.declarations import Extent
 from derivations.meaning.definitions import Definition, Depth, Head
 from derivations.meaning.phrases import Phrase, Ref, Symbol, View, affine
+from derivations.meaning.problems import NotUnderstoodError
 from derivations.meaning.scope import CLAUSE, Scope
 from derivations.meaning.sizes import Sizes
 from derivations.meaning.statements import Position
@@ -98,6 +99,8 @@ class Frame(NamedTuple):
     values: Mapping[tuple[Symbol, tuple[Affine, ...]], Term] = {}
     variables: frozenset[Symbol] = frozenset()
     """Those of the derivatives around."""
+    numbered: frozenset[Ref] = frozenset()
+    """Those of them, such as `z_1`, whose letter also names other quantities, such as `z_2`."""
     expanding: tuple[Definition, ...] = ()
 
 
@@ -134,7 +137,7 @@ class Trail:
     axes: list[Affine] = field(default_factory=list)
     """The sizes of the whole arrays, those of matrices first."""
     facts: dict[Fact, None] = field(default_factory=dict)
-    """What holds of the variables that stand in for sets."""
+    """What holds by convention, or of the variables that stand in for sets."""
     law: object = None
     """The subscript and the condition of the first expectation."""
     random: set[Term] = field(default_factory=set)
@@ -247,7 +250,12 @@ class Context(ABC):
 
     def expands(self, definition: Definition) -> bool:
         symbol, expansion, frame = definition.head.ref.symbol, self.expansion, self.frame
-        if symbol in frame.variables or symbol in expansion.frozen:
+        own = definition.head.ref
+        is_sibling = own not in frame.numbered and any(ref.view == own.view for ref in frame.numbered)
+        is_variable = symbol in frame.variables and not is_sibling
+        if is_variable and definition.head.bases and own not in frame.numbered:
+            raise NotUnderstoodError(f"the entries of {symbol} depend on one another")
+        if is_variable or symbol in expansion.frozen:
             return False
         if definition.depth == Depth.PLAIN:
             return self.expands_plain(symbol)
@@ -299,7 +307,8 @@ class Context(ABC):
 
     def still_applies(self, there: Position, last_use: Position | None = None) -> bool:
         """Whether a shape or a definition that was stated there is in force."""
-        if (last_use or there).is_remote(self.position):
+        users = self.position, *(definition.position for definition in self.frame.expanding[-1:])
+        if all((last_use or there).is_remote(position) for position in users):
             return self.choices.take(Choice.OLD_LETTERS)
         return there.is_near(self.position) or not self.choices.take(Choice.NEW_LETTERS)
 

@@ -166,7 +166,9 @@ def _by_symbol(context: Context, phrase: Slope, ref: Ref, flipped: bool) -> Term
     whole = ref if alone else written_whole(context, ref, len(ref.indices) + rank) or Ref(ref.symbol)
     symbols = {ref.symbol, whole.symbol}
     outer = resolve(context, ref)
-    with context.within(variables=context.frame.variables | symbols):
+    numbered = context.frame.numbered | ({ref} if alone and ref.indices else set())
+    inside = {"variables": context.frame.variables | symbols, "numbered": numbered}
+    with context.within(**inside):
         own = _own(context, ref, symbols)
         if own == outer or own == Transpose(outer):
             return _laid_out(context, phrase, context.term(phrase.body), own, ref, flipped)
@@ -184,7 +186,7 @@ def _by_symbol(context: Context, phrase: Slope, ref: Ref, flipped: bool) -> Term
     )
     shown = stand_in if stand_in.shape == value.shape else Transpose(stand_in)
     values = {**context.frame.values, (whole.symbol, whole.indices): shown}
-    with context.within(values=values, variables=context.frame.variables | symbols):
+    with context.within(values=values, **inside):
         own = shown if alone else part(context, shown, ref, rank)
         derivative = _laid_out(context, phrase, context.term(phrase.body), own, ref, flipped)
     return Let(stand_in, value if shown is stand_in else Transpose(value), derivative)

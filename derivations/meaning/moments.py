@@ -19,7 +19,8 @@ from derivations.meaning.references import body, candidates, placed
 
 OUTCOME = "ω"
 _OUTCOMES = Affine.of("|Ω|")
-_CUSTOMARY_CONSTANTS = frozenset("abcdkαβγθλμσ")
+_COEFFICIENTS = frozenset("abck")
+_PARAMETERS = _COEFFICIENTS | frozenset("dαβγθλμσ")
 
 
 def moment(context: Context, phrase: Call) -> Term | None:
@@ -78,19 +79,19 @@ def _outside(phrase: Phrase) -> Iterator[Ref]:
 def _constants(context: Context, condition: tuple[Phrase, ...]) -> set[Symbol]:
     """What the step also writes outside its expectations, unless it is plainly random."""
     written = context.expansion.written
-    constants = {ref.symbol for phrase in written for ref in _outside(phrase) if not _is_random(context, ref)}
+    outside = {ref.symbol for phrase in written for ref in _outside(phrase) if not _is_random(context, ref)}
     customary = {
         ref.symbol
         for ref in context.trail.symbols.values()
-        if (ref.symbol.letter in _CUSTOMARY_CONSTANTS or context.rank(ref) == 2)
-        and not _is_random(context, ref)
+        if (ref.symbol.letter in _PARAMETERS or context.rank(ref) == 2) and not _is_random(context, ref)
     }
+    constants = outside | {symbol for symbol in customary if symbol.letter in _COEFFICIENTS}
     if customary - constants and context.choices.take(Choice.CONSTANTS):
         constants |= customary
     for phrase in filter(_is_moment, walk(*written)):
-        own = {ref.symbol for ref in refs(*phrase.parts[1:])}
-        if own <= constants:
-            constants -= {symbol for symbol in own if symbol.letter not in _CUSTOMARY_CONSTANTS}
+        # Only the likes of `E[c] = c` average nothing that is random.
+        if (own := {ref.symbol for ref in refs(*phrase.parts[1:])}) <= constants:
+            constants -= {s for s in own if not (s in outside and s.letter in _PARAMETERS)}
     return constants | context.expansion.variables | {ref.symbol for ref in refs(*condition)}
 
 
@@ -119,7 +120,7 @@ class _Outcomes:
         self.context.trail.random |= self.random
         is_single = len(self.context.trail.random) == 1 and not any(term.affines for term in self.random)
         # A μ or a σ is probably one of its moments.
-        is_free = is_single and all(symbol.letter in "abck" for symbol in self.constants)
+        is_free = is_single and all(symbol.letter in _COEFFICIENTS for symbol in self.constants)
         self.context.doubt(
             Weight.SLIGHT if is_free else Weight.GRAVE, "more may be known of its random variables"
         )

@@ -205,6 +205,8 @@ def operation(context: Context, phrase: Op) -> Term:
         return Transpose(context.term(first.row))
     if name in ("prime", "slope", "mean"):
         return {"prime": _prime, "slope": _function_slope, "mean": _mean}[name](context, first)
+    if name == "log" and context.survey.topics.nearby("bits", context.position):
+        context.choices.take(Choice.BASE_TWO)
     if name in TRIGONOMETRIC:
         _count_turns(context, first)
     arguments = tuple(map(context.term, phrase.arguments))

@@ -315,7 +315,8 @@ def order_of_error(phrase: Phrase) -> tuple[Symbol, int] | None:
         return None
     base, power = phrase.arguments[0], Affine(1)
     if isinstance(base, Raised):
-        base, power = ungrouped(base.base), affine(base.exponent) or Affine()
+        power = affine(base.exponent) or Affine()
+        base = ungrouped(base.base)
     if isinstance(base, Op) and base.name in ("norm", "norm2", "bars"):
         base = base.arguments[0]
     is_small = isinstance(base, Ref) and base.symbol.letter not in "nNmdpk"

@@ -77,8 +77,9 @@ _SYSTEM = _words(
 )
 _DISOWNS = _words(r"guess|tempt\w+|na[iï]ve\w*")
 _LOOSENS = _words(
-    r"to (?:first|second|leading)[- ]order|(?:drop|ignor|neglect|omitt?|discard)\w* (?:\S+ ){0,4}(?:constant|term)s?"
-    r"|up to (?:\S+ ){0,3}(?:constants?|terms?|factors?|sign)|modulo|commut(?:es?|ing)|in bits",
+    r"to (?:first|second|leading)[- ]order"
+    r"|(?:drop|ignor|neglect|omitt?|discard)\w* (?:\S+ ){0,4}(?:constant|term)s?"
+    r"|up to (?:\S+ ){0,3}(?:constants?|terms?|factors?|sign)|modulo|commut(?:es?|ing)",
     "(?:項|定数).{0,6}(?:無視|省略|除)|一次近似|可換|(?:忽略|略去|省略|去掉).{0,8}(?:项|常数)|一阶近似|可交换",
 )
 _NAMES = _words(r"define[sd]?|denote[sd]?", "定義する|定义为|记为|记作")
@@ -124,6 +125,7 @@ _TOPICS = {
     "conjugate": _words(
         r"(?:complex|its|the) conjugate(?! (?:prior|grad|dir))", "複素共役|共役複素|共轭复|复共轭"
     ),
+    "bits": _words(r"in bits|base[- ](?:2|two)", "ビット|底[はを] ?2|比特|以 ?2 ?为底"),
     "frobenius": _words("Frobenius", "フロベニウス|F ?范数"),
 }
 _CONTRACTION = _words(

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derivations.algebra.affine import ONE, Affine
+from derivations.algebra.claims import Condition, Property
 from derivations.algebra.terms import Count, Stack, Term, Transpose, Unknown, Variable
-from derivations.algebra.walking import subterms
+from derivations.algebra.walking import free_integers, subterms
 from derivations.meaning.choices import Choice
 from derivations.meaning.context import Context, Weight
 from derivations.meaning.conventions import conventional
@@ -56,6 +57,8 @@ def resolve(context: Context, ref: Ref) -> Term:
     if ref == Ref(Symbol("i")):
         context.doubt(Weight.GRAVE, "i may be the imaginary unit")
     term = variable(context, ref, context.rank(ref))
+    if ref.symbol.letter == "σ" and term.is_scalar and context.choices.take(Choice.SPREAD):
+        context.trail.facts[Condition(Property.POSITIVE, term, tuple(sorted(free_integers(term))))] = None
     if not free:
         context.trail.undefined.update(
             (leaf.family, ref) for leaf in subterms(term) if isinstance(leaf, Variable)

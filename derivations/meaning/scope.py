@@ -10,12 +10,12 @@ from derivations.algebra.claims import Property
 from derivations.meaning.definitions import Definition, Depth, Head, primed
 from derivations.meaning.phrases import Call, Op, Phrase, Ref, Symbol, refs
 from derivations.meaning.phrasing import Phrasebook
-from derivations.meaning.statements import Position, Side, Statement, Timeline
+from derivations.meaning.statements import FAR, Position, Side, Statement, Timeline
 from derivations.meaning.survey import Survey
 from derivations.meaning.vocabulary import Vocabulary
 
 _KEPT = 8
-"""How many definitions and hypotheses of one symbol stay in view."""
+"""How many hypotheses about one symbol stay in view."""
 CLAUSE = 6
 """How many statements after its use a "where" clause may come."""
 
@@ -54,7 +54,7 @@ class Scope:
         head, kept = definition.head, self._definitions[definition.head.ref.symbol]
         kept[:] = [
             old
-            for old in kept[-_KEPT:]
+            for old in kept[-FAR:]
             if (old.head.ref, old.head.form, old.head.parameters is None)
             != (head.ref, head.form, head.parameters is None)
             or (head.parameters != old.head.parameters and head.is_density)

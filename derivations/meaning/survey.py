@@ -22,10 +22,11 @@ from derivations.meaning.phrases import (
     Symbol,
     View,
     affine,
+    refs,
 )
 from derivations.meaning.phrasing import Phrasebook
 from derivations.meaning.statements import Position, Side, Statement, Timeline
-from derivations.meaning.usage import Usage, natural_rank
+from derivations.meaning.usage import Usage, marks_arrays, natural_rank
 from derivations.meaning.vocabulary import core
 from derivations.reading.syntax import Name
 
@@ -164,8 +165,10 @@ class Survey:
                 self.sets.add(among.view, position, "set" if phrase.lower is None else "size")
             case Slope(variable=Ref(symbol)):
                 self.variables.add(symbol, position, True)
-            case Call(function, (Ref(symbol, False),)) if symbol.is_capital and moment_kind(function.symbol):
-                self.random.add(symbol, position, True)
+            case Call(function, arguments) if moment_kind(function.symbol) and not marks_arrays(phrase):
+                symbols = [ref.symbol for ref in refs(*arguments)]
+                for symbol in symbols if all(symbol.is_capital for symbol in symbols) else ():
+                    self.random.add(symbol, position, True)
             case Ref(symbol):
                 self._symbols.add(symbol, position, True)
             case Plus((Figure("1") | Ref(indices=(_, *_)), Minus(Ref(symbol)))):

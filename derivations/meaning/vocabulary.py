@@ -301,7 +301,7 @@ def _capital_runs(factors: Sequence[Node]) -> list[re.Match[str]]:
 
 
 def _acronyms(statements: Sequence[Statement]) -> set[str]:
-    """`LL` is one name if it is the subject of an equation, and has a letter that occurs only in such names."""
+    """`LL` is one name if it is the left side of an equation, and one of its letters occurs only so."""
     subjects = set()
     for factors in (factors_of(statement.sides[0].node) for statement in statements if statement.signs):
         name = factors[:-1] if argument_bracket(factors[-1]) else factors

@@ -80,6 +80,39 @@ TEXTS = {
     ),
     "too many digits": ("$$2^{10000} + 1 = 2^{10000}$$", "unchecked"),
     "power as a limit": (r"$$\sum_{i=1}^{10^2} i = 5050$$", "proved"),
+    "one reading of a side": (r"$$\frac{x}{2y} = x / 2y = \frac{xy}{2}$$", "proved wrong"),
+    "either sign": ("$x$ is positive or negative. $$|x| = x$$", "conditional"),
+    "a law is no hypothesis": ("All numbers satisfy $$(a + b)^2 = a^2 + b^2$$", "wrong"),
+    "a case is not posed": (
+        r"If $AB = BA$, $$(A + B)^2 = A^2 + 2AB + B^2$$ In general, $$(A + B)(A - B) = A^2 - B^2$$",
+        "given proved unchecked",
+    ),
+    "no update": (r"Simplifying, $$x = \frac{x^2}{x} + 1$$", "wrong"),
+    "a variable's own slope": (r"$$\frac{d}{dx} x = 0$$", "unchecked"),
+    "squaring": (r"$$\sqrt{x + 2} = x \iff x + 2 = x^2$$", "given unchecked"),
+    "a wrong mean needs no condition": (
+        r"Let $L(m) = \sum_{i=1}^n (x_i - m)^2$. $$L'(m) = 0$$ so $$m = \frac{1}{n-1} \sum_{i=1}^n x_i$$",
+        "given given wrong",
+    ),
+    "rows with one left side": (
+        r"$$\begin{aligned} \partial_w L &= 2(w - 1) + 2w \\ \partial_w L &= 4w - 2 \\"
+        r"\partial_w L &= 2(2w + 1) \end{aligned}$$",
+        "unchecked proved wrong",
+    ),
+    "a product of densities": (
+        r"$$L(\theta) = p(x_1, \dots, x_n | \theta) = \prod_{i=1}^n p(x_i | \theta)$$"
+        r"$$\log L(\theta) = \sum_{i=1}^n \log p(x_i | \theta)$$",
+        "given given proved",
+    ),
+    "a row that goes on after two ampersands": (
+        r"\begin{eqnarray} LL &=& a + b \\ && + 4a \\ &=& 5a + b \end{eqnarray}",
+        "given proved",
+    ),
+    "a long document forgets": (
+        "$$x = 2y$$" + " $z$" * 130 + r" $$x = 3u$$ $$x^2 = 9u^2$$",
+        "given given proved",
+    ),
+    "and recalls": ("$$x = 2y$$" + " $z$" * 130 + " $$x^2 = 4y^2$$", "given proved"),
     "inequality": ("$$a^2 + b^2 \\ge 2ab$$", "unchecked"),
     "japanese": (
         r"$$S = \sum_{i=1}^n u_i^2$$ ただし $u_i = 2x_i$。よって $$S = 2\sum_{i=1}^n x_i^2$$",
@@ -119,4 +152,4 @@ def test_definitions_that_double_at_each_level_cost_only_their_own_step():
     names = [f"a_{{{level}}}" for level in range(40)]
     chain = " ".join(f"$${later} = {earlier} + {earlier}^2$$" for earlier, later in pairwise(names))
     *_, runaway, after = check_text(rf"{chain} $$\partial_{{a_0}} {names[-1]} = 1$$ $$1 + 1 = 2$$").steps
-    assert (runaway.verdict, after.verdict) == ("unchecked", "proved")
+    assert (runaway.kind, after.verdict) == ("over-budget", "proved")
