@@ -21,7 +21,7 @@ class Loss:
     """The sum over rows of `value(score, y, ...)`, where score = x·w + b, plus `penalty(w)`.
 
     Row functions get a block of scores, the same rows of each array, and every hyperparameter by keyword.
-    They may return a scalar, and never write to their arguments.
+    They may return a scalar, and never write to their arguments. These are float32 in passes that only steer.
     """
 
     name: str

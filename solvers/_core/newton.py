@@ -269,6 +269,6 @@ def _updated(inverse: Array, step: Array, change: Array) -> Array:
         return inverse
     image = inverse.dot(change)
     half = daxpy(step, image, len(step), -(along + ddot(image, change)) / (2 * along))
-    return np.asarray(
-        dger(-1 / along, step, half, a=dger(-1 / along, half, step, a=inverse.T), overwrite_a=True)
-    )
+    # inverse - (half stepᵀ + step halfᵀ) / along
+    updated = dger(-1 / along, half, step, a=inverse.T)
+    return np.asarray(dger(-1 / along, step, half, a=updated, overwrite_a=True))

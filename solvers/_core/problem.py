@@ -130,7 +130,7 @@ def _block_sums(
     if rough:
         block = compact(block, basis, np.float32, design.NARROW)
     elif hessian and basis.rotation is None and X.shape[1] < design.NARROW and X.strides[0] > X.itemsize:
-        block = basis.packed(X), arrays, weights
+        block = basis.packed(X), arrays, weights  # Short rows, turned into columns.
     else:
         block = basis.columns(X), arrays, weights
     point = evaluate_block(block, loss, settings, theta, value, hessian, overwrite=rough)
@@ -166,7 +166,6 @@ def evaluate_block(
         point.value = float(values.dot(design.ones(count) if weights is None else weights))
     if hessian:
         curvature = loss.curvature(score, *arrays, **settings)
-        point.hessian = design.gram(
-            Z, curvature if weights is None else curvature * weights, bordered, overwrite
-        )
+        curvature = curvature if weights is None else curvature * weights
+        point.hessian = design.gram(Z, curvature, bordered, overwrite)
     return point
