@@ -31,7 +31,6 @@ from derivations.reading.files import read_file
 from derivations.results import CONFIRMED, FLAGGED, Step
 
 ROUNDS = 3
-PEER_STRIDE = 4  # peers are slow, so they get one step in so many
 PEER_SECONDS = 0.5  # a peer is stopped there, which only flatters it
 CHECK = ["-m", "derivations", "check", "--output-format", "concise"]
 
@@ -112,9 +111,9 @@ def compare_steps(files: Sequence[Path]) -> None:
     math_verify(ours[0][0])  # peers import and warm up off the clock
     columns = {
         "derivations": [Timing(seconds, bool(step)) for step, seconds in ours],
-        "`judge` alone": [judge_alone(claim) for claim in list(proved)[::PEER_STRIDE]],
-        "Math-Verify": [math_verify(step) for step, _ in ours[::PEER_STRIDE]],
-        "sympy.simplify": [simplify(claim) for claim in list(proved)[::PEER_STRIDE]],
+        "Math-Verify": [math_verify(step) for step, _ in ours],
+        "`judge` alone": [judge_alone(claim) for claim in proved],
+        "sympy.simplify": [simplify(claim) for claim in proved],
     }
     base = median(seconds for _, seconds in ours)
     print("| | steps | confirmed | median ms | 90% ms | mean ms | median / ours |\n" + "|---" * 7 + "|")

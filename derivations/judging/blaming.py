@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from derivations.algebra.claims import Equation, Property
+from derivations.algebra.claims import Condition, Equation, Property
+from derivations.algebra.printing import describe
 from derivations.algebra.terms import Number, Term, Variable
 from derivations.algebra.walking import subterms
-from derivations.judging.conditions import missing_condition
+from derivations.judging.conditions import missing_condition, plausible_conditions
 from derivations.judging.figures import is_closed
 from derivations.judging.mending import likely_fix
 from derivations.judging.weighing import Outcome, Scales, unchecked
@@ -47,13 +48,16 @@ def verdict(
         else likely_fix(scales, outcome, _kept(scales, outcome, strangers), strict)
     )
     may_need = _is_about_own_symbols(outcome) and (fix or not (strict and strangers))
-    found = missing_condition(outcome.reading.claim) if outcome.reading and may_need else None
-    if gravest and not (fix or (found and gravest.weight is Weight.FAINT)):
-        return _spared(gravest, found[1].condition if found else None)
+    claim = outcome.reading.claim if outcome.reading and may_need else None
+    if gravest and not fix and gravest.weight is Weight.SLIGHT:
+        return _spared(gravest, next(plausible_conditions(claim), None) if claim else None)
+    found = missing_condition(claim) if claim else None
+    if gravest and not (fix or found):
+        return _spared(gravest)
     if found and found[0].property in mentioned:
         return _spared(
             Doubt(Weight.GRAVE, "the text speaks of a condition without naming its symbol"),
-            found[1].condition,
+            found[0],
         )
     step = found[1] if found else outcome.step
     rests_on = tuple(outcome.reading.trail.rests_on) if outcome.reading else ()
@@ -95,9 +99,9 @@ def _kept(scales: Scales, outcome: Outcome, strangers: list[Ref]) -> set[Symbol]
     return {ref.symbol for ref in strangers if is_small or ref.symbol not in known}
 
 
-def _spared(doubt: Doubt, condition: str | None = None) -> Step:
+def _spared(doubt: Doubt, condition: Condition | None = None) -> Step:
     advice = (
-        f"it holds if {condition}; say so in a formula, or in a `derivations: assume` comment"
+        f"it may hold if {describe(condition)}; say so in a formula, or in a `derivations: assume` comment"
         if condition
         else doubt.help
     )

@@ -33,7 +33,7 @@ _MOST_VIEWS = 60
 
 def missing_condition(claim: Claim) -> tuple[Condition, Step] | None:
     """The step is `conditional`, and keeps the counterexample that shows why the condition is needed."""
-    for condition in chain(_cancelled(claim), (c for c in _candidates(claim) if _is_plausible(claim, c))):
+    for condition in chain(_cancelled(claim), plausible_conditions(claim)):
         if not (step := judge(Claim(claim.equation, (*claim.facts, condition)))):
             continue
         if (refuted := judge(claim)).verdict is not Verdict.WRONG:
@@ -48,6 +48,11 @@ def missing_condition(claim: Claim) -> tuple[Condition, Step] | None:
             condition=words,
         )
     return None
+
+
+def plausible_conditions(claim: Claim) -> Iterator[Condition]:
+    """Those under which it holds at a few points."""
+    return (condition for condition in _candidates(claim) if _is_plausible(claim, condition))
 
 
 def _cancelled(claim: Claim) -> Iterator[Condition]:
