@@ -12,7 +12,19 @@ NOTES = sorted((Path(__file__).parent / "notes").iterdir())
 LABEL = re.compile(r"[ \t]*%! *(holds|wrong|open)\b.*")
 
 # Lines whose label is not met: all are `unchecked` or `given`, and none is judged the other way.
-UNDECIDED = {'en09-series': [31, 33], 'en15-trig': [16, 17, 21, 27, 28, 33], 'en16-ttest': [11, 29], 'en18-bias-variance': [20, 28], 'en19-huber': [9], 'ja09-kitaichi': [5, 7, 15], 'ja11-omomi': [14], 'ja13-kyusu': [6, 7, 14, 15], 'zh11-huigui-gaozhong': [6, 10], 'zh13-zuidashang': [15], 'zh15-kaoyan-fangcha': [17]}
+UNDECIDED = {
+    "en09-series": [31, 33],
+    "en15-trig": [16, 17, 21, 27, 28, 33],
+    "en16-ttest": [11, 29],
+    "en18-bias-variance": [20, 28],
+    "en19-huber": [9],
+    "ja09-kitaichi": [5, 7, 15],
+    "ja11-omomi": [14],
+    "ja13-kyusu": [6, 7, 14, 15],
+    "zh11-huigui-gaozhong": [6, 10],
+    "zh13-zuidashang": [15],
+    "zh15-kaoyan-fangcha": [17],
+}
 
 
 @pytest.mark.parametrize("note", NOTES, ids=lambda note: note.stem)

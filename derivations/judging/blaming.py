@@ -15,7 +15,7 @@ from derivations.judging.figures import is_closed
 from derivations.judging.mending import likely_fix
 from derivations.judging.weighing import Outcome, Scales, unchecked
 from derivations.meaning.context import Doubt, Weight, unstated_shape
-from derivations.meaning.phrases import Figure, Op, Ref, Running, Symbol, refs, walk
+from derivations.meaning.phrases import Call, Figure, Op, Ref, Running, Symbol, refs, walk
 from derivations.meaning.problems import undefined
 from derivations.meaning.roles import has_derivative
 from derivations.meaning.scope import Scope
@@ -168,10 +168,14 @@ def _doubts_about_shapes(scope: Scope, outcome: Outcome) -> Iterator[Doubt]:
     if outcome.step.kind is not Kind.SHAPE_MISMATCH:
         return
     position = outcome.question.position
-    for ref in refs(*outcome.question.relation.phrases(scope)):
-        rank = scope.survey.rank(ref, position)
-        if not (rank and rank.is_stated and rank.position.is_near(position)):
-            yield unstated_shape(ref)
+    for part in walk(*outcome.question.relation.phrases(scope)):
+        if isinstance(part, Ref) and not scope.survey.has_stated_shape(part, position):
+            yield unstated_shape(part)
+        elif (
+            isinstance(part, Call) and part.function.symbol.letter in "fgh" and part.function.symbol.is_plain
+        ):
+            if not scope.defined(part.function.symbol):
+                yield unstated_shape(part.function, Weight.GRAVE)
 
 
 def _numbers(term: Term) -> set[Fraction]:

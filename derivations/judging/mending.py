@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derivations.judging.fixing import find_fix
-from derivations.judging.refuting import constant_ratio
+from derivations.judging.refuting import constant_ratio, first_search
 from derivations.judging.weighing import Outcome, Scales
 from derivations.meaning.choices import Choices
 from derivations.meaning.definitions import Depth
@@ -42,8 +42,11 @@ def likely_fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool
         question = replace(question, known=reading.known)
 
     def judged(edited: Question) -> Verdict | None:
-        step = scales.under(edited, Choices(taken), False, (depth, depth)).step
-        return step.verdict if step else None
+        found = scales.under(edited, Choices(taken), False, (depth, depth))
+        if not (found.step and found.reading):
+            return None
+        search = first_search(found.reading.claim)
+        return None if search.agreeing and search.is_degenerate else found.step.verdict
 
     def holds(new_left: Node, new_right: Node) -> Verdict | None:
         pair = [

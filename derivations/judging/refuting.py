@@ -37,6 +37,8 @@ class Search:
     sampler: Sampler
     agreeing: list[Sample] = field(default_factory=list)
     refutation: Sample | None = None
+    is_degenerate: bool = True
+    """Whether the sides had values only at special points, as `√(-x²)` has."""
 
     @property
     def work(self) -> int:
@@ -55,6 +57,7 @@ class Search:
                 self.refutation = sample
                 break
             self.agreeing += [sample] if sample else []
+            self.is_degenerate &= not (sample and (style is sampling.generic or self.sampler.solver))
         budget.floor = 0
         return self
 

@@ -188,7 +188,8 @@ class Walk:
         if inline and _is_case(statement):
             return self._suppose(statement, None, left, right)
         if len(statement.signs) == 1 and not statement.is_implied:
-            if prose.poses(statement) or self.solving.is_solved_next(statement):
+            is_zeroed = is_zero(right) and prose.sets_to_zero(statement)
+            if is_zeroed or prose.poses(statement) or self.solving.is_solved_next(statement):
                 derived = self.claims.resting_on_system(statement, outcome)
                 step = self.solving.pose(statement, Relation(*statement.sides))
                 if derived:

@@ -19,7 +19,7 @@ from derivations.meaning.phrases import is_zero
 from derivations.meaning.problems import NotUnderstoodError
 from derivations.meaning.readings import MisfitError, Question, Reading, deepening
 from derivations.meaning.scope import Scope
-from derivations.meaning.weakening import SCALE
+from derivations.meaning.variables import SCALE
 from derivations.results import Kind, Step, Verdict
 
 _MAX_READINGS = 24

@@ -20,7 +20,7 @@ from derivations.algebra.terms import (
     as_term,
 )
 from derivations.errors import OverBudgetError
-from derivations.meaning import calls, derivatives, operations, sets
+from derivations.meaning import calls, derivatives, operations, sets, variations
 from derivations.meaning.choices import Choice
 from derivations.meaning.context import Context, Doubt, Quoted, Weight
 from derivations.meaning.conventions import filled
@@ -87,6 +87,8 @@ class Builder(Context):
                 return operations.divided(self, self.term(numerator), self.term(denominator))
             case Raised():
                 return operations.raised(self, phrase)
+            case Op("differential", (body,)):
+                return variations.differential(self, body)
             case Op():
                 return operations.operation(self, phrase)
             case Running():

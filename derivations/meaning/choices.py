@@ -11,6 +11,7 @@ class Choice(Enum):
 
     SHORT_SUM = "a sum covers only its own term"
     BOTH_INDICES = "a sum over i ≠ j runs over both"
+    ONE_INDEX = "a sum over i < j runs over i alone"
     MIXED_NUMBER = "a number before a fraction is added to it"
     PRODUCT_SCOPE = "a product covers the other choice of trailing factors"
     DERIVATIVE_SCOPE = "a derivative covers the other choice of factors"
@@ -34,7 +35,8 @@ class Choice(Enum):
     PRIME_NAMES = "a prime is part of a name"
     TUPLE = "a list in brackets lies the other way, as a row or as a column"
     UNBIASED = "sample variances divide by n - 1"
-    SPREAD = "σ is a standard deviation"
+    SPREAD = "σ is a standard deviation, and Σ a covariance matrix"
+    OWN_MOMENTS = "an expectation is worked out, whatever was said of it"
     CONSTANTS = "matrices, and letters such as μ and θ, are not random"
     NAMED_SIZES = "letters such as n and p are the sizes of the arrays"
     OTHER_FORM = "a defined name stands for a later form of its definition"

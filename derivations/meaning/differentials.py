@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from derivations.meaning.problems import NotUnderstoodError
-from derivations.meaning.vocabulary import core, factors_of, text_of
+from derivations.meaning.vocabulary import core, factors_of, is_name, text_of
 from derivations.reading.syntax import Bracket, Name, Node, Numeral, Operator, Ratio, Row, Script
 
 _MAX_ORDER = 8
@@ -57,6 +57,8 @@ def differential(node: Node) -> Differential | None:
 
 def _quotient(top: Sequence[Node], bottom: Sequence[Node]) -> Differential | None:
     letter = text_of(top[0])
+    if letter == "∂" and _is_d(top[0]):
+        bottom = _as_denominator(bottom)
     if not (_is_d(top[0]) and _is_d(bottom[0], letter) and len(bottom) > 1):
         return None
     starts = [at for at, factor in enumerate(bottom) if _is_d(factor, letter)]
@@ -75,6 +77,16 @@ def _quotient(top: Sequence[Node], bottom: Sequence[Node]) -> Differential | Non
     if missing:
         raise NotUnderstoodError("the orders above and below the bar of a derivative differ")
     return Differential(tuple(variables), row_of(top[1:]) if top[1:] else None)
+
+
+def _as_denominator(factors: Sequence[Node]) -> Sequence[Node]:
+    """Under a ∂, authors also write `∂_w` or only `w` for `∂w`."""
+    match factors:
+        case (Script(Name("∂") as sign, Node() as variable, None),):
+            return sign, variable
+        case (variable,) if is_name(variable) and text_of(variable) != "∂":
+            return Name("∂"), variable
+    return factors
 
 
 def with_slashed_derivatives(factors: Sequence[Node]) -> list[Node]:

@@ -11,7 +11,7 @@ from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.terms import Count, Sum, Term, Transpose, Unknown, Variable, as_term, call
 from derivations.algebra.walking import free_families, rebuild
 from derivations.meaning.choices import Choice
-from derivations.meaning.context import Context, Weight
+from derivations.meaning.context import Context, Restart, Weight
 from derivations.meaning.definitions import MEAN, VARIANCE, moment_kind, moment_name
 from derivations.meaning.phrases import Call, Phrase, Ref, Symbol, refs, walk
 from derivations.meaning.problems import NotUnderstoodError
@@ -45,6 +45,10 @@ def moment(context: Context, phrase: Call) -> Term | None:
     if kind == MEAN:
         return _mean(first)
     if any(ONE not in term.shape for term in terms):
+        last = refs(*phrase.arguments[:count])[-1]
+        if last.view not in context.known.ranks and context.rank(last) == 2:
+            context.known.ranks[last.view] = 1  # A random vector is often a capital.
+            raise Restart
         raise NotUnderstoodError("the variance of a matrix is not checked")
     first, second = first - _mean(first), second - _mean(second)
     return _mean(first * (second if second.is_scalar else Transpose(second)))
@@ -60,6 +64,8 @@ def _stated(context: Context, name: Ref) -> Term | None:
         head = definition.head
         indices = head.match(name.indices) if head.ref.view == name.view else None
         if indices is not None and definition not in context.frame.expanding:
+            if context.choices.take(Choice.OWN_MOMENTS):
+                return None
             with context.within(indices={**context.frame.indices, **indices}):
                 return body(context, definition)
     return None

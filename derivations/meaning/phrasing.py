@@ -233,6 +233,8 @@ class _Phrasing(Rows):
                 return Op("degrees", (base,))
             case Terms((Signed("-", body),)) if self._is_transpose(base, body):
                 return transposed(Raised(base, Minus(Figure("1"))))
+            case Terms((Signed("-", syntax.Row((Numeral("1"), mark))),)) if self._is_transpose(base, mark):
+                return transposed(Raised(base, Minus(Figure("1"))))
             case Name("†" | "+" | "*"):
                 raise NotUnderstoodError("a pseudo-inverse or a conjugate is not checked")
         return Raised(base, self.phrase(above))

@@ -132,6 +132,8 @@ _CONTRACTION = _words(
     r"Einstein(?:'s)? (?:notation|summation|convention)|summation convention",
     "縮約記法|总和约定|求和约定|アインシュタインの",
 )
+_CHANCE = _words(r"expectations?|expected values?|unbiased\w*|bias.variance", "期待値|不偏|期望|无偏")
+_CONSTRAINS = _words(r"subject to|s\.\s?t|constraints?", "制約|约束")
 _SIZE_UNITS = re.compile(
     r"\s*(?:(?P<dimensions>-?dimensional (?:\w+ )?vector|-vector|次元の?.{0,2}ベクトル|维.?向量)"
     r"|(?P<order>次の?(?:正方|対称|正則)行列|阶.{0,3}[方矩]阵)|(?P<rows>rows\b|行(?!列))|(?P<columns>columns\b|列))"
@@ -321,6 +323,21 @@ def names_identity(text: str) -> bool:
 
 def topics(text: str) -> list[str]:
     return [topic for topic, pattern in _TOPICS.items() if pattern.search(text)]
+
+
+def speaks_of_chance(text: str) -> bool:
+    return bool(_CHANCE.search(text))
+
+
+def constrains(statement: Statement) -> bool:
+    return _ends_on(_CONSTRAINS, statement.before[-80:])
+
+
+def adds_condition(statement: Statement) -> bool:
+    """Whether it opens a clause such as "(A is symmetric)" or "if A is symmetric" after another formula."""
+    return bool(
+        re.fullmatch(r"[\s,，、]*(?:[(（]\s*)?(?:if|when|provided|ただし|其中)?\s*", statement.formula.before)
+    ) and bool(statement.formula.before.strip(" \n,，、"))
 
 
 def names_contraction(text: str) -> bool:

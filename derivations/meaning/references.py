@@ -8,7 +8,7 @@ from dataclasses import replace
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Condition, Property
 from derivations.algebra.terms import Count, Stack, Term, Transpose, Unknown, Variable
-from derivations.algebra.walking import free_integers, subterms
+from derivations.algebra.walking import subterms
 from derivations.meaning.choices import Choice
 from derivations.meaning.context import Context, Weight
 from derivations.meaning.conventions import conventional
@@ -19,6 +19,8 @@ from derivations.meaning.problems import NotUnderstoodError, undefined
 from derivations.meaning.survey import Axis
 from derivations.meaning.variables import part, variable
 from derivations.results import Kind
+
+_SPREADS = {("σ", True): Property.POSITIVE, ("Σ", False): Property.SYMMETRIC}
 
 
 def placed(context: Context, ref: Ref) -> Ref:
@@ -57,8 +59,12 @@ def resolve(context: Context, ref: Ref) -> Term:
     if ref == Ref(Symbol("i")):
         context.doubt(Weight.GRAVE, "i may be the imaginary unit")
     term = variable(context, ref, context.rank(ref))
-    if ref.symbol.letter == "σ" and term.is_scalar and context.choices.take(Choice.SPREAD):
-        context.trail.facts[Condition(Property.POSITIVE, term, tuple(sorted(free_integers(term))))] = None
+    spread = (
+        _SPREADS.get((ref.symbol.letter, term.is_scalar)) if term.shape == term.shape.transposed else None
+    )
+    if spread and isinstance(term, Variable) and context.choices.take(Choice.SPREAD):
+        every = tuple(sorted({name for index in term.indices for name in index.symbols}))
+        context.trail.facts[Condition(spread, term, every)] = None
     if not free:
         context.trail.undefined.update(
             (leaf.family, ref) for leaf in subterms(term) if isinstance(leaf, Variable)

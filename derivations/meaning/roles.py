@@ -199,6 +199,7 @@ def is_hypothesis(scope: Scope, statement: Statement, link: int) -> bool:
         return False
     return (
         prose.supposes(statement)
+        or prose.constrains(statement)
         or prose.explains_previous(statement)
         or (not derived and is_simple_bound(scope, statement))
     )
@@ -288,6 +289,10 @@ def end_of_case(scope: Scope, statement: Statement, statements: Sequence[Stateme
     return last.end_of_formula
 
 
+def _first_row(statement: Statement, statements: Sequence[Statement]) -> Statement:
+    return statements[statement.end_of_formula + 1 - len(statement.formula.chains)]
+
+
 def _trailing(scope: Scope, statement: Statement, statements: Sequence[Statement]) -> Iterator[Hypothesis]:
     """A condition such as "where a > 0" holds for the formula before it."""
     previous = statements[statement.position.number - 1]
@@ -300,8 +305,7 @@ def _trailing(scope: Scope, statement: Statement, statements: Sequence[Statement
         or statement.chain.lead == "row"
     ):
         return
-    start = statements[previous.end_of_formula + 1 - len(previous.formula.chains)]
-    start = start if statement.opens_formula else previous
+    start = _first_row(previous, statements) if statement.opens_formula else previous
     for link, sign in enumerate(statement.signs):
         if (sign.text in COMPARISONS or sign.text == "∈") and is_simple_bound(scope, statement) | (
             sign.text == "∈"
@@ -314,8 +318,17 @@ def look_ahead(scope: Scope, statements: Sequence[Statement]) -> None:
     """Tell the scope what holds even before it is said: properties, and definitions after "where"."""
     for statement, following in zip(statements, (*statements[1:], None), strict=False):
         until = end_of_case(scope, statement, statements) if prose.is_passing(statement) else None
+        number = statement.position.number
+        start = statements[number - 1] if number and until and prose.adds_condition(statement) else statement
         for hypothesis in described(scope, statement, following):
-            scope.describe(replace(hypothesis, until=until))
+            scope.describe(replace(hypothesis, position=_first_row(start, statements).position, until=until))
+        sides = scope.phrases(statement.sides) if [sign.text for sign in statement.signs] == ["="] else []
+        if (
+            sides[1:]
+            and prose.explains_previous(statement)
+            and (found := stated_condition(scope, statement, *sides))
+        ):
+            scope.describe(Hypothesis(*found, None, statement.position))
         for hypothesis in _trailing(scope, statement, statements):
             scope.describe(hypothesis)
         if not statement.formula.display and (turn := prose.reintroduces(statement)):

@@ -11,7 +11,7 @@ from derivations.algebra.affine import ONE, Affine
 from derivations.meaning.choices import Choice, Choices
 from derivations.meaning.differentials import Differential, differential, with_slashed_derivatives
 from derivations.meaning.ellipses import fold
-from derivations.meaning.naming import Subscripts, spelled
+from derivations.meaning.naming import Subscripts, named, spelled
 from derivations.meaning.phrases import (
     Call,
     Figure,
@@ -40,6 +40,7 @@ from derivations.meaning.vocabulary import (
     core,
     factors_of,
     is_name,
+    is_operator_word,
     text_of,
     with_core,
 )
@@ -70,16 +71,6 @@ def awaits_operand(node: Node) -> bool:
 
 def _takes_operand(node: Node) -> bool:
     return _is_running(node) or bool(_operation(node)) or differential(node) is not None
-
-
-def _as_statistic(name: Node, bracket: Bracket) -> Node:
-    """`E[x]`, `E(X)` and an upright E are the expectation, while `E(w)` is an error function."""
-    letter = core(name)
-    if not isinstance(letter, Name) or letter.text not in ("E", "V"):
-        return name
-    random = is_name(bracket.body) and text_of(bracket.body) in ("X", "Y", "Z")
-    is_statistic = letter.font in ("roman", "bold") or bracket.opening == "[" or random
-    return with_core(name, Name(letter.text, "blackboard")) if is_statistic else name
 
 
 class _Limits(NamedTuple):
@@ -165,12 +156,45 @@ class Rows(ABC):
             return self._running(first, rest)
         if operation := _operation(first):
             return self._applied(operation, first, rest)
+        if self._is_differential(first, rest):
+            body, rest = self._factor(rest)
+            return Op("differential", (body,)), rest
+        if rest and is_operator_word(first) and is_name(rest[0]):
+            argument, rest = self._factor(rest)
+            return Call(named(Name(text_of(first))), (argument,)), rest
         if rest and (bracket := argument_bracket(rest[0])) and self._is_call(first, bracket):
-            return self.dressed(rest[0], self._call(_as_statistic(first, bracket), bracket.body)), rest[1:]
+            return self.dressed(rest[0], self._call(self._as_statistic(first, bracket), bracket.body)), rest[
+                1:
+            ]
         factor = self.phrase(first)
         if rest and isinstance(factor, Ref) and (indices := self.subscripts.on_the_line(first, rest[0])):
             return self.dressed(rest[0], replace(factor, indices=(*factor.indices, *indices))), rest[1:]
         return factor, rest
+
+    def _as_statistic(self, name: Node, bracket: Bracket) -> Node:
+        """`E[x]`, `E(X)` and an upright E are the expectation. `E(w)` is that only where the text says so."""
+        letter = core(name)
+        if not isinstance(letter, Name) or letter.text not in ("E", "V"):
+            return name
+        random = is_name(bracket.body) and text_of(bracket.body) in ("X", "Y", "Z")
+        is_marked = letter.font in ("roman", "bold") or bracket.opening == "["
+        is_parameter = bracket.body in map(Name, "θβwt")
+        is_statistic = (
+            is_marked or random or (self.vocabulary.speaks_of_chance(self.position) and not is_parameter)
+        )
+        return with_core(name, Name(letter.text, "blackboard")) if is_statistic else name
+
+    def _is_differential(self, first: Node, rest: Sequence[Node]) -> bool:
+        if not (first in (Name("d"), Name("d", "roman")) and rest):
+            return False
+        operand = core(rest[0])
+        if first != Name("d"):
+            return isinstance(operand, Name | Bracket)
+        # `d(x)` and `d(x, y)` are calls.
+        is_compound = isinstance(operand, Bracket) and (
+            operand.opening == "|" or not isinstance(operand.body, Items | Name | Numeral)
+        )
+        return (is_compound or isinstance(operand, Name)) and self.vocabulary.has_differentials(self.position)
 
     def _derivative(self, written: Differential, rest: Sequence[Node]) -> tuple[Phrase, Sequence[Node]]:
         flipped = False
@@ -262,6 +286,10 @@ class Rows(ABC):
                     if isinstance(other, Name) and self.choices.take(Choice.BOTH_INDICES):
                         limits.append(_Limits(other.text, lower_limit, upper))
                     limits.append(_Limits(index, lower_limit, upper, integer(other)))
+                case Comparison((Name(index), Name(other)), ("<" | "≤" as order,)) if not limits:
+                    if not self.choices.take(Choice.ONE_INDEX):
+                        limits.append(_Limits(other, ONE if upper else None, upper))
+                    limits.append(_Limits(index, ONE, Affine.of(other).minus(int(order == "<"))))
                 case Comparison((low, Name(index), high), ("≤" | "<" as first, "≤" | "<" as second)):
                     ends = integer(low).plus(int(first == "<")), integer(high).minus(int(second == "<"))
                     limits.append(_Limits(index, *ends))
@@ -373,6 +401,8 @@ class Rows(ABC):
         here = self.vocabulary.is_quantity_here(name, self.position)
         if simple and factors_of(self.whole) == (name, bracket) and not here:
             return True
+        if simple and here and letter.text in "fg":
+            return not self.choices.take(Choice.CALL)
         if self.vocabulary.is_defined_function(name, self.position):
             likely = simple or not here or isinstance(getattr(name, "above", None), syntax.Terms)
             return likely != (here and self.choices.take(Choice.CALL))
@@ -380,6 +410,7 @@ class Rows(ABC):
             simple
             or upright
             or letter.text in _FUNCTION_LETTERS
+            or (letter.text in "EV" and self.vocabulary.speaks_of_chance(self.position))
             or self.vocabulary.is_called(name, self.position)
         ):
             return False

@@ -112,6 +112,16 @@ class Survey:
                 return min(found, key=lambda rank: position.remoteness(rank.position))
         return None
 
+    def has_stated_shape(self, ref: Ref, position: Position) -> bool:
+        """With its sizes, nearby, and no later than in a "where" clause."""
+        rank = self.rank(ref, position)
+        if not (rank and rank.is_stated and rank.position.is_near(position)):
+            return False
+        axis = Axis.of(ref.symbol, len(ref.indices) + rank.axes, len(ref.indices))
+        return rank.position.number <= position.number + 1 and bool(
+            not rank.axes or self.sizes.nearby(axis, position)
+        )
+
     def usage(self, position: Position) -> Usage:
         def known(ref: Ref) -> int | None:
             rank = self._rank(ref, position)

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 from derivations.algebra.affine import ONE, Affine
-from derivations.algebra.terms import Entry, Stack, Term, Transpose, Variable
+from derivations.algebra.terms import Derivative, Entry, Let, Stack, Term, Transpose, Variable
+from derivations.algebra.walking import rebuild
 from derivations.meaning.choices import Choice
 from derivations.meaning.context import Context, Weight
 from derivations.meaning.declarations import Extent
 from derivations.meaning.phrases import Ref, Symbol
 from derivations.meaning.problems import NotUnderstoodError
 from derivations.meaning.survey import Axis
+
+SCALE = Variable("t″")
+"""How far along a direction the variables are moved, for a derivative at 0."""
 
 
 def whole_views(ref: Ref, axes: int) -> list[Ref]:
@@ -122,3 +128,17 @@ def entry(whole: Term, *places: Affine) -> Term:
     if isinstance(whole, Variable):
         return Variable(whole.name, (*whole.indices, *places))
     return Entry(whole, *places)
+
+
+def with_variables(
+    term: Term, is_chosen: Callable[[Variable], bool], change: Callable[[Variable], Term]
+) -> Term:
+    """With each entry, row or whole of the chosen variables changed."""
+
+    @cache
+    def changed(part: Term) -> Term:
+        if isinstance(part, Derivative | Let) and is_chosen(part.variable):
+            raise NotUnderstoodError(f"a derivative by {part.variable.name} is not checked here")
+        return change(part) if isinstance(part, Variable) and is_chosen(part) else rebuild(part, changed)
+
+    return changed(term)

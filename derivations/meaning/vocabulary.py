@@ -32,7 +32,9 @@ _CAPITALS = re.compile("[A-Z]{2,}")
 SAME_LETTER = str.maketrans("ϵϕϑϱ", "εφθρ")
 RAISED = -1
 """Stands in place of a number of subscripts for an index written above, as in `x^{(i)}`."""
-_INDEX_LETTERS = frozenset("ijklmntℓ")
+_INDEX_LETTERS = frozenset([*"ijklmntℓ", "i′", "j′", "k′"])
+_OPERATOR_WORDS = frozenset("dom rank vec span dim ker adj plim div curl grad Re Im".split())  # noqa: SIM905
+_SAME_PASSAGE = 6
 _DIFFERENTIALS = ("∂", "∇", "d", "δ")
 
 
@@ -148,6 +150,11 @@ def is_name(node: Node) -> bool:
     return isinstance(core(node), Name)
 
 
+def is_operator_word(node: Node) -> bool:
+    """`dom`, `rank` or `vec`, which take what follows even without brackets."""
+    return isinstance(node, Name) and node.font == "roman" and node.text in _OPERATOR_WORDS
+
+
 def bare_names(root: Node) -> set[tuple[Node, bool]]:
     """The names that act as quantities: not before a bracket, in a subscript or after a differential."""
     if is_name(root):
@@ -159,7 +166,7 @@ def bare_names(root: Node) -> set[tuple[Node, bool]]:
     factors = factors_of(root)
     for before, factor, after in zip((None, *factors), factors, (*factors[1:], None), strict=False):
         spoken_for = argument_bracket(after) or (before and not after and text_of(before) in _DIFFERENTIALS)
-        if not (is_name(factor) and spoken_for):
+        if not (is_name(factor) and (spoken_for or (after and is_operator_word(factor)))):
             found |= bare_names(factor)
     return found
 
@@ -172,6 +179,8 @@ class Vocabulary:
         self._quantities = Timeline[tuple[Node, bool], bool]()
         self._subscripts = Timeline[tuple[str, int], bool]()
         self._contractions = Timeline[None, bool]()
+        self._chance = Timeline[None, bool]()
+        self._d_is_quantity = Timeline[None, bool]()
         self.hundreds: set[Position] = set()
         """The statements that have the number 100."""
         self._in_statement: dict[int, set[tuple[Node, bool]]] = {}
@@ -197,6 +206,10 @@ class Vocabulary:
             self._quantities.add(key, position, True)
         if statement.opens_formula and prose.names_contraction(statement.formula.before):
             self._contractions.add(None, position, True)
+        if statement.opens_formula and prose.speaks_of_chance(statement.formula.before):
+            self._chance.add(None, position, True)
+        if any(map(_has_lone_d, sides)) or _has_coefficient_d(bare, sides):
+            self._d_is_quantity.add(None, position, True)
         for node in nodes(*sides):
             if isinstance(node, Items | syntax.Terms | syntax.Grid):
                 self._read_dots(node, position)
@@ -237,6 +250,14 @@ class Vocabulary:
             self._add_integers(
                 position, *(part for part in nodes(*scripts) if isinstance(part, Name) and part not in first)
             )
+
+    def speaks_of_chance(self, position: Position) -> bool:
+        return bool(self._chance.nearby(None, position))
+
+    def has_differentials(self, position: Position) -> bool:
+        """Whether an italic d before a name or a bracket is one."""
+        entry = self._d_is_quantity.nearest(None, position)
+        return entry is None or abs(entry[0].number - position.number) > _SAME_PASSAGE
 
     def sums_repeated_indices(self, position: Position) -> bool:
         return any(
@@ -293,6 +314,29 @@ class Vocabulary:
 
     def is_quantity_here(self, name: Node, position: Position) -> bool:
         return key_of(name) in self._in_statement.get(position.number, ())
+
+
+def _has_coefficient_d(bare: set[tuple[Node, bool]], sides: Sequence[Node]) -> bool:
+    """As in `(a + bx)(c + dx)`: beside b and c, and never before a bracket or a capital."""
+    if not all((Name(letter), False) in bare for letter in "bcd"):
+        return False
+    rows = (node.factors for node in nodes(*sides) if isinstance(node, Row))
+    return all(text_of(after).islower() for row in rows for d, after in pairwise(row) if d == Name("d"))
+
+
+def _has_lone_d(node: Node) -> bool:
+    """Whether a d stands outside scripts and derivatives with nothing after it, as in `(n - 1)d`."""
+    if isinstance(node, Script):
+        return _has_lone_d(node.base)
+    if isinstance(node, syntax.Ratio) and text_of(factors_of(node.denominator)[0]) == "d":
+        return not factors_of(node.denominator)[1:]
+    if isinstance(node, Row):
+        return any(
+            _has_lone_d(factor)
+            for factor in node.factors
+            if factor != Name("d") or factor is node.factors[-1]
+        )
+    return node == Name("d") or any(map(_has_lone_d, children(node)))
 
 
 def _capital_runs(factors: Sequence[Node]) -> list[re.Match[str]]:

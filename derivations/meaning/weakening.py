@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import factorial
 
 from derivations.algebra.claims import Claim, Condition, Equation
 from derivations.algebra.terms import Add, Derivative, Let, Term, Variable, as_term
-from derivations.algebra.walking import free_families, rebuild, subterms
+from derivations.algebra.walking import free_families, subterms
 from derivations.meaning.phrases import Symbol
 from derivations.meaning.problems import NotUnderstoodError
-
-SCALE = Variable("t″")
+from derivations.meaning.variables import SCALE, with_variables
 
 
 @dataclass(frozen=True)
@@ -25,16 +23,6 @@ class Weakening:
 
     def restated(self, claim: Claim) -> Claim:
         raise NotImplementedError
-
-    def _changed(self, term: Term, change: Callable[[Variable], Term]) -> Term:
-        """With each entry, row or whole of the variables changed."""
-        if isinstance(term, Derivative | Let) and self._is_own(term.variable):
-            raise NotUnderstoodError(
-                f"a derivative by {term.variable.name} is not checked in such a relation"
-            )
-        if isinstance(term, Variable):
-            return change(term) if self._is_own(term) else term
-        return rebuild(term, lambda child: self._changed(child, change))
 
     def _is_own(self, variable: Variable) -> bool:
         names = map(str, self.variables)
@@ -65,7 +53,9 @@ class UpToConstant(Weakening):
         return Claim(Equation(gap, self._elsewhere(gap)), tuple(dict.fromkeys((*claim.facts, *elsewhere))))
 
     def _elsewhere(self, term: Term) -> Term:
-        return self._changed(term, lambda variable: replace(variable, name=f"{variable.name}″"))
+        return with_variables(
+            term, self._is_own, lambda variable: replace(variable, name=f"{variable.name}″")
+        )
 
 
 @dataclass(frozen=True)
@@ -93,7 +83,7 @@ class ToOrder(Weakening):
         )
 
     def _taylor(self, term: Term) -> Term:
-        slopes = [self._changed(term, lambda variable: SCALE * variable)]
+        slopes = [with_variables(term, self._is_own, lambda variable: SCALE * variable)]
         for _ in range(self.order):
             slopes.append(Derivative(slopes[-1], SCALE))
         return Let(SCALE, as_term(0), Add(tuple(slope / factorial(k) for k, slope in enumerate(slopes))))

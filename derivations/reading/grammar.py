@@ -11,6 +11,8 @@ from derivations.reading.atoms import MAX_NESTING, STARTS_FACTOR, TOO_DEEP, Atom
 from derivations.reading.syntax import Bracket, Name, Node, Script, Span
 from derivations.reading.vocabulary import MATRICES
 
+_INDICES = Name("i"), Name("j"), Name("k")
+"""With a prime, each is just another index."""
 _OTHERWISE = re.compile(r"\W*(?:otherwise|else|o\.?w|o/w|それ以外|その他|否则|其[他它])", re.IGNORECASE)
 
 
@@ -362,6 +364,8 @@ def _scripted(node: Node, place: str, script: Node, span: Span) -> Node:
     base, below, above = (
         (node.base, node.below, node.above) if isinstance(node, Script) else (node, None, None)
     )
+    if isinstance(node, Name) and node in _INDICES and (place, script) == ("above", Name("′")):
+        return Name(f"{node.text}′", span=span)
     if isinstance(script, syntax.Comparison) and isinstance(base, Name) and base.text in "ΣΠ":
         base = Name("∑" if base.text == "Σ" else "∏", span=base.span)
     if place == "below":

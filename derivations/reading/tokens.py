@@ -26,13 +26,14 @@ _RESPELT = {
     **{"％": r"\%", "%": r"\%", "｛": r"\{", "｝": r"\}", "、": ",", "。": ".", "″": "''", "°": r"^\circ"},
     **dict.fromkeys("−–—‐‑﹣", "-"),
     **dict.fromkeys("′’", "'"),
+    **dict.fromkeys(["s.t.", "s. t."], r"\text{subject to}"),
     **dict.fromkeys("\u200b\u200c\u200d\u2060\u2061\u2062\ufeff\xad", ""),
     **{letter: letter for letter in "ϵϑϕϖϱϰℓ①②③④⑤⑥⑦⑧⑨"},
 }
 _TOKEN = re.compile(
     rf"""(?P<space>\s+)
     |(?P<odd>&(?:lt|gt|amp|nbsp);|\\[_*]|[{_RAISED}]+|[{_LOWERED}]+|\w[{"".join(_ACCENTS)}]|[^\x00-\x7f]
-        |(?<=\d)%(?=[ ]*(?:[=)]|\Z))|(?<![\w.^])(?:1|\d\.\d+)[eE][-+]?\d+)
+        |\bs\.[ ]?t\.|(?<=\d)%(?=[ ]*(?:[=)]|\Z))|(?<![\w.^])(?:1|\d\.\d+)[eE][-+]?\d+)
     |(?P<comment>%[^\n]*)
     |\\(?:[A-Za-z]+|.)|<=+>|=+>|<=|>=|:=|=:|==|->|(?<=\s)!=|\.{{3,}}|(?<=[\d,])\.\.
     |softmax|sigmoid|logit|log|exp|(?:sin|cos|tan)h?|diag|ln(?!\}})|(?:det|[tT]r|[vV]ar|[cC]ov|max|min)(?=\(|\\left)

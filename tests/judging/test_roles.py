@@ -113,6 +113,11 @@ TEXTS = {
         "given given proved",
     ),
     "and recalls": ("$$x = 2y$$" + " $z$" * 130 + " $$x^2 = 4y^2$$", "given proved"),
+    "a condition in brackets": (r"Use $\nabla_x (x^T A x) = 2Ax$ (if $A$ is symmetric).", "proved"),
+    "a condition below": (r"$$p \sum_k t_k - q = p - q$$ where $\sum_k t_k = 1$.", "proved given"),
+    "constraints": (r"$$\max_u u^T S u \quad s.t. \quad y_i (u^T x_i + b) \ge 1$$", "given"),
+    "half a product rule": (r"$$d(uv) = u \, dv$$", "unchecked"),
+    "expectation in italics": (r"The expectation is linear: $$E(2x + 3y) = 2E(x) + 3E(y)$$", "proved"),
     "inequality": ("$$a^2 + b^2 \\ge 2ab$$", "unchecked"),
     "japanese": (
         r"$$S = \sum_{i=1}^n u_i^2$$ ただし $u_i = 2x_i$。よって $$S = 2\sum_{i=1}^n x_i^2$$",

@@ -66,6 +66,19 @@ STEPS = {
         [r"s(\mathbf{z})_c = 2 z_c"],
     ),
     "variance": (r"\mathrm{Var}(aX + b)", r"a^2 \mathrm{Var}(X)", r"a \mathrm{Var}(X)", []),
+    "differential": ("d(uv)", r"u \, dv + v \, du", r"u \, dv - v \, du", []),
+    "differential of a matrix": (r"d \ln \det X", r"\mathrm{tr}(X^{-1} dX)", r"\mathrm{tr}(X dX)", []),
+    "coefficient d": ("(a + bx)(c + dx)", "ac + adx + bcx + bdx^2", "ac + adx + bcx + bdx", []),
+    "pairs": (
+        r"(\sum_{i=1}^n a_i)^2 - \sum_{i=1}^n a_i^2",
+        r"2\sum_{i<j} a_i a_j",
+        r"\sum_{i<j} a_i a_j",
+        [],
+    ),
+    "primed index": (r"\sum_{j'=1}^n a_{j'} \delta_{jj'}", "a_j", "2a_j", []),
+    "variable under a partial": (r"\frac{\partial}{\partial_w} w^3", "3w^2", "3w", []),
+    "inverse transposed": (r"A^{-1\top}", "(A^T)^{-1}", "2(A^T)^{-1}", []),
+    "covariance matrix": (r"\nabla_v v^T \Sigma v", r"2 \Sigma v", r"4 \Sigma v", []),
     "base ten": (r"\log 1000", "3", "4", []),
 }
 
@@ -88,6 +101,7 @@ def test_true_step_holds_and_its_slip_does_not(left, right, slip, given):
         (r"\frac{d}{dx} u(x) v(x)", "u'(x) v(x)", "what u is"),
         ("E[XY]", "E[X] E[Y]", "random variables"),
         (r"\sum_k \binom{n}{k}", "2^n", "limits"),
+        (r"\operatorname{rank}(2A)", r"2 \operatorname{rank} A", "what rank is"),
         (r"\nowhere", "1", r"\nowhere"),
         ("a = b", "c", "not one expression"),
         ("(a + b", "a + b", "bracket"),
