@@ -172,10 +172,9 @@ def _doubts_about_shapes(scope: Scope, outcome: Outcome) -> Iterator[Doubt]:
         if isinstance(part, Ref) and not scope.survey.has_stated_shape(part, position):
             yield unstated_shape(part)
         elif (
-            isinstance(part, Call) and part.function.symbol.letter in "fgh" and part.function.symbol.is_plain
+            isinstance(part, Call) and str(part.function) in "fgh" and not scope.defined(part.function.symbol)
         ):
-            if not scope.defined(part.function.symbol):
-                yield unstated_shape(part.function, Weight.GRAVE)
+            yield unstated_shape(part.function, Weight.GRAVE)
 
 
 def _numbers(term: Term) -> set[Fraction]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from derivations.judging import blaming
 from derivations.judging.systems import System, with_estimates
 from derivations.judging.weighing import Outcome, Scales, settled, unchecked
-from derivations.meaning import prose, roles
+from derivations.meaning import prose, roles, suppositions
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Depth, head_of
 from derivations.meaning.phrases import Ref, Symbol, is_zero, refs
@@ -148,7 +148,7 @@ class Claims:
         is_alternative = prose.offers_alternative(statement) and not (
             statement.formula.display and statement.opens_formula
         )
-        if is_alternative or roles.is_piecewise(statement):
+        if is_alternative or suppositions.is_piecewise(statement):
             yield Doubt(Weight.GRAVE, "it may be one of several cases")
         sides = self.scales.scope.phrases(statement.sides[link : link + 2])
         if statement.signs[link].text == "≡" and all(map(roles.is_number, sides)):

@@ -17,7 +17,8 @@ from derivations.results import Fix, Kind, Verdict
 _WORK = 60_000
 """What the search for one fix may spend, in the units of `Scope.work`."""
 _WORK_IN_DOUBT = 12_000
-"""A near miss is one of the likeliest edits."""
+_LIKELY_EDITS = 200
+"""A near miss is one of the likeliest edits, however long the step."""
 
 
 def likely_fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool) -> Fix | None:
@@ -37,7 +38,8 @@ def likely_fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool
         for each in reading.trail.definitions
     ):
         depth = reading.depth if Depth.PLAIN in reading.trail.unexpanded else max(depth, reading.depth)
-    limit = scope.work + (_WORK_IN_DOUBT if strict else _WORK)
+    length = sum(len(phrase.descendants) for phrase in question.relation.phrases(scope))
+    limit = scope.work + (min(max(_WORK_IN_DOUBT, _LIKELY_EDITS * length), _WORK) if strict else _WORK)
     if reading is not None:
         question = replace(question, known=reading.known)
 

@@ -13,7 +13,7 @@ from derivations.judging.loosening import Loosening
 from derivations.judging.solving import Solving
 from derivations.judging.systems import System
 from derivations.judging.weighing import Outcome, Scales, settled, unchecked
-from derivations.meaning import prose, roles
+from derivations.meaning import prose, roles, suppositions
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Head, head_of
 from derivations.meaning.phrases import Figure, Minus, Phrase, Plus, Raised, Ref, Times, is_zero, walk
@@ -32,7 +32,7 @@ class Walk:
     def __init__(self, statements: Sequence[Statement], macros_missing: bool = False) -> None:
         self.statements = statements
         self.scope = Scope(statements)
-        roles.look_ahead(self.scope, statements)
+        suppositions.look_ahead(self.scope, statements)
         scales = Scales(self.scope, Figures())
         self.claims = Claims(scales, System(scales), macros_missing)
         self.solving = Solving(self.claims, statements)
@@ -112,19 +112,19 @@ class Walk:
             return self.defining.update(head) if head else given(Kind.UPDATE, "an update")
         if sign == "∝":
             return self.loosening.proportional(statement, link)
-        if not roles.is_hypothesis(self.scope, statement, link):
+        if not suppositions.is_hypothesis(self.scope, statement, link):
             return unchecked(
                 Kind.UNSUPPORTED, f"{_UNCHECKED_SIGNS.get(sign, 'an inequality')} is not checked"
             )
-        until = roles.end_of_case(self.scope, statement, self.statements)
-        for hypothesis in roles.hypotheses(self.scope, statement, link, until):
+        until = suppositions.end_of_case(self.scope, statement, self.statements)
+        for hypothesis in suppositions.hypotheses(self.scope, statement, link, until):
             self.scope.suppose(hypothesis)
         return given(Kind.HYPOTHESIS, "a hypothesis")
 
     def _suppose(
         self, statement: Statement, kind: Property | None, left: Phrase, right: Phrase | None
     ) -> Step:
-        until = roles.end_of_case(self.scope, statement, self.statements)
+        until = suppositions.end_of_case(self.scope, statement, self.statements)
         self.scope.suppose(Hypothesis(kind, left, right, statement.position, until))
         return given(Kind.HYPOTHESIS, "a hypothesis")
 
@@ -136,12 +136,12 @@ class Walk:
             return given(Kind.DEFINITION, "names the entries or the range of a symbol")
         if left is None or right is None:
             return self._unreadable(statement, head)
-        if roles.compares_indices(self.scope, statement):
+        if suppositions.compares_indices(self.scope, statement):
             cased = statement.formula.display or statement.comment or prose.opens_case(statement)
             return self._suppose(statement, None, left, right) if cased else given(Kind.HYPOTHESIS, "a case")
         if sign == "≈" and not (head and roles.is_number(right)):
             return self.claims.judge(statement, 0)
-        if condition := roles.stated_condition(self.scope, statement, left, right):
+        if condition := suppositions.stated_condition(self.scope, statement, left, right):
             return self._suppose(statement, *condition, None)
         is_stated = sign == ":=" or statement.comment is not None
         if head and roles.is_update(head, right):
@@ -197,7 +197,7 @@ class Walk:
                 return step if statement.formula.display else self._suppose(statement, None, left, right)
             if (
                 prose.supposes(statement)
-                or roles.is_unit_length(self.scope, statement, left, right)
+                or suppositions.is_unit_length(self.scope, statement, left, right)
                 or (prose.qualifies(statement) and inline)
             ):
                 return self._suppose(statement, None, left, right)

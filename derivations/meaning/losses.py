@@ -11,7 +11,7 @@ from derivations.algebra.notation import Latex
 from derivations.algebra.terms import Multiply, Term, Unknown, Variable, call, zero
 from derivations.algebra.walking import free_families, free_integers, rebuild, substitute_integers, subterms
 from derivations.errors import DerivationsError
-from derivations.meaning import roles
+from derivations.meaning import roles, suppositions
 from derivations.meaning.building import Builder
 from derivations.meaning.choices import Choices
 from derivations.meaning.context import Expansion, Inferences
@@ -128,16 +128,16 @@ def _fill(scope: Scope, found: list[Statement], loss: Statement) -> None:
             left
             and right
             and statement.signs[0].text == "="
-            and (condition := roles.listed_condition(left, right))
+            and (condition := suppositions.listed_condition(left, right))
         ):
             scope.suppose(Hypothesis(*condition, None, statement.position))
         elif head := roles.defined_by(scope, statement):
             known = any(old.head.ref.view == head.ref.view for old in scope.defined(head.ref.symbol))
             if not (later and known):
                 scope.define(roles.definition(scope, statement, head, statement.sides[1]))
-        elif roles.is_hypothesis(scope, statement, 0):
+        elif suppositions.is_hypothesis(scope, statement, 0):
             for link in range(len(statement.signs)):
-                for hypothesis in roles.hypotheses(scope, statement, link, None):
+                for hypothesis in suppositions.hypotheses(scope, statement, link, None):
                     scope.suppose(hypothesis)
 
 
@@ -152,7 +152,7 @@ def _loss(
     )
     names = [_name(scope, text) for text in wrt]
     _fill(scope, found, statement)
-    roles.look_ahead(scope, found)
+    suppositions.look_ahead(scope, found)
     unknowns = frozenset(name.ref.symbol for name in names)
     expansion = Expansion(Depth.PLAIN, frozen=unknowns, variables=unknowns)
     try:

@@ -5,12 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
-from derivations.algebra.affine import ONE, Affine
 from derivations.meaning.choices import Choice, Choices
 from derivations.meaning.differentials import Differential, differential, with_slashed_derivatives
 from derivations.meaning.ellipses import fold
+from derivations.meaning.limits import limits_of
 from derivations.meaning.naming import Subscripts, named, spelled
 from derivations.meaning.phrases import (
     Call,
@@ -71,14 +70,6 @@ def awaits_operand(node: Node) -> bool:
 
 def _takes_operand(node: Node) -> bool:
     return _is_running(node) or bool(_operation(node)) or differential(node) is not None
-
-
-class _Limits(NamedTuple):
-    letter: str
-    lower: Affine | None = None
-    upper: Affine | None = None
-    skipped: Affine | None = None
-    among: Ref | None = None
 
 
 class Rows(ABC):
@@ -178,7 +169,7 @@ class Rows(ABC):
             return name
         random = is_name(bracket.body) and text_of(bracket.body) in ("X", "Y", "Z")
         is_marked = letter.font in ("roman", "bold") or bracket.opening == "["
-        is_parameter = bracket.body in map(Name, "θβwt")
+        is_parameter = bracket.body in [Name(text) for text in "θβwt"]
         is_statistic = (
             is_marked or random or (self.vocabulary.speaks_of_chance(self.position) and not is_parameter)
         )
@@ -240,7 +231,7 @@ class Rows(ABC):
     def _running(self, sign: Node, nodes: Sequence[Node]) -> tuple[Phrase, Sequence[Node]]:
         if not nodes:
             raise NotUnderstoodError("a sum or product has nothing to act on")
-        limits = self._limits(sign)
+        limits = limits_of(sign, self.subscripts, self.choices)
         end = self._product_end(nodes, limits[0].letter) if text_of(sign) == "∏" else len(nodes)
         body = self._product(nodes[:end])
         for index, lower, upper, skipped, among in reversed(limits):
@@ -262,54 +253,6 @@ class Rows(ABC):
             return len(nodes)
         apart = _is_running(nodes[end]) or nodes[end] in (Operator("·"), Operator("×"))
         return end if apart != self.choices.take(Choice.PRODUCT_SCOPE) else len(nodes)
-
-    def _limits(self, sign: Node) -> list[_Limits]:
-        """For each index under the sign."""
-        below, above = (sign.below, sign.above) if isinstance(sign, Script) else (None, None)
-        integer, count = self.subscripts.integer, self.phrase(above) if above else None
-        is_ragged = isinstance(count, Ref) and any(index.symbols for index in count.indices)
-        upper = integer(above) if above and not is_ragged else None
-        limits: list[_Limits] = []
-        for item in below.items if isinstance(below, Items) else (below,):
-            match item:
-                case None | Numeral():
-                    limits.append(_Limits("", integer(item) if item else None, upper))
-                case Name(index):
-                    limits.append(_Limits(index, None, upper))
-                case syntax.Row(letters) if all(isinstance(letter, Name) for letter in letters):
-                    limits += [_Limits(text_of(letter), None, upper) for letter in letters]
-                case Comparison((Name(index), lower), ("=",)):
-                    limits = [each._replace(lower=each.lower or integer(lower)) for each in limits]
-                    limits.append(_Limits(index, integer(lower), upper))
-                case Comparison((Name(index), other), ("≠",)):
-                    lower_limit = limits.pop().lower if limits and limits[-1].letter == index else None
-                    if isinstance(other, Name) and self.choices.take(Choice.BOTH_INDICES):
-                        limits.append(_Limits(other.text, lower_limit, upper))
-                    limits.append(_Limits(index, lower_limit, upper, integer(other)))
-                case Comparison((Name(index), Name(other)), ("<" | "≤" as order,)) if not limits:
-                    if not self.choices.take(Choice.ONE_INDEX):
-                        limits.append(_Limits(other, ONE if upper else None, upper))
-                    limits.append(_Limits(index, ONE, Affine.of(other).minus(int(order == "<"))))
-                case Comparison((low, Name(index), high), ("≤" | "<" as first, "≤" | "<" as second)):
-                    ends = integer(low).plus(int(first == "<")), integer(high).minus(int(second == "<"))
-                    limits.append(_Limits(index, *ends))
-                case Comparison((Name(index) | Script(Name(), Name(index), None), among), ("∈",)) if (
-                    not limits
-                ):
-                    limits.append(_Limits(index, among=self._set(among, above)))
-                case _:
-                    raise NotUnderstoodError("a sum or product under such a condition is not checked")
-        if is_ragged and (limits[1:] or limits[0].lower not in (None, ONE) or limits[0].skipped):
-            raise NotUnderstoodError("a limit with a subscript is checked only in a sum from 1")
-        return (
-            [limits[0]._replace(lower=ONE, among=count)] if is_ragged and isinstance(count, Ref) else limits
-        )
-
-    def _set(self, node: Node, above: Node | None) -> Ref:
-        name = self.phrase(node) if is_name(node) and above is None else None
-        if not isinstance(name, Ref) or name.symbol.font == "blackboard":
-            raise NotUnderstoodError("a sum or product over such a set is not checked")
-        return name
 
     def _running_index(self, body: Phrase) -> str:
         candidates = [letter for letter in "ijknt" if letter in body.free_letters]

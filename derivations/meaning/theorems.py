@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from derivations.meaning import prose, roles
+from derivations.meaning import prose, roles, suppositions
 from derivations.meaning.definitions import head_of
 from derivations.meaning.scope import Scope
 from derivations.meaning.statements import Statement
@@ -37,7 +37,7 @@ def _awaits_proof(scope: Scope, statement: Statement, later: Sequence[Statement]
     if left is None or right is None or prose.supposes(statement) or prose.explains_previous(statement):
         return False
     if (head := head_of(left)) is None:
-        return roles.listed_condition(left, right) is None or statement.formula.display
+        return suppositions.listed_condition(left, right) is None or statement.formula.display
     own_part = (other for other in later if other.signs and other.position.part == statement.position.part)
     restated = any(not other.continues and scope.phrase(other.sides[0]) == left for other in own_part)
     return restated and not roles.is_model(scope, statement, right) and not roles.is_update(head, right)

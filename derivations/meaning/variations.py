@@ -12,7 +12,7 @@ from derivations.meaning.variables import SCALE, with_variables
 
 
 def differential(context: Context, phrase: Phrase) -> Term:
-    """The numbers x, y, z, u and v vary, and what has its own differential in the step. If none has, all do."""
+    """What has its own differential in the step varies, as do the numbers x, y, z, u and v; else all do."""
     operands = (part.parts[0] for part in walk(*context.expansion.written) if _is_differential(part))
     written = {ref.symbol for operand in operands if (ref := _sole_symbol(operand))}
     varying = {symbol for symbol in written if not context.scope.defined(symbol)}

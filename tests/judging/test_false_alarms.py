@@ -35,7 +35,7 @@ INNOCENT = {
     "held fixed": r"Let $s = x + y$ and $f = sx$. Holding $s$ fixed, $$\frac{\partial f}{\partial x} = s$$",
     "a mean in words": r"$Y$ has mean $\mu$. $$E[Y^2] - 2\mu E[Y] + \mu^2 = E[Y^2] - \mu^2$$",
     "a group's mean": r"$$\sum_{j=1}^{n_i} y_{ij} - n_i \bar y_i = \sum_{j=1}^{n_i} (y_{ij} - y_{ij})$$",
-    "a shape stated for the next rule": r"$tr(A) = tr(A^T)$, $tr(AB) = tr(BA)$ with $A \in \mathbb{R}^{m \times n}$",
+    "a later shape": r"$tr(A) = tr(A^T)$, $tr(AB) = tr(BA)$ with $A \in \mathbb{R}^{m \times n}$",
     "japanese": r"定数項を無視すると $$\log(3 e^{x}) = x$$",
     "chinese": r"忽略常数项，$$\log(3 e^{x}) = x$$",
 }

@@ -1,0 +1,68 @@
+"""What stands below and above a sum or a product."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from derivations.algebra.affine import ONE, Affine
+from derivations.meaning.choices import Choice, Choices
+from derivations.meaning.naming import Subscripts
+from derivations.meaning.phrases import Ref
+from derivations.meaning.problems import NotUnderstoodError
+from derivations.meaning.vocabulary import is_name, text_of
+from derivations.reading import syntax
+from derivations.reading.syntax import Comparison, Items, Name, Node, Numeral, Script
+
+
+class Limits(NamedTuple):
+    letter: str
+    lower: Affine | None = None
+    upper: Affine | None = None
+    skipped: Affine | None = None
+    among: Ref | None = None
+
+
+def limits_of(sign: Node, subscripts: Subscripts, choices: Choices) -> list[Limits]:
+    """For each index under the sign."""
+    below, above = (sign.below, sign.above) if isinstance(sign, Script) else (None, None)
+    integer, count = subscripts.integer, subscripts.phrase(above) if above else None
+    is_ragged = isinstance(count, Ref) and any(index.symbols for index in count.indices)
+    upper = integer(above) if above and not is_ragged else None
+    limits: list[Limits] = []
+    for item in below.items if isinstance(below, Items) else (below,):
+        match item:
+            case None | Numeral():
+                limits.append(Limits("", integer(item) if item else None, upper))
+            case Name(index):
+                limits.append(Limits(index, None, upper))
+            case syntax.Row(letters) if all(isinstance(letter, Name) for letter in letters):
+                limits += [Limits(text_of(letter), None, upper) for letter in letters]
+            case Comparison((Name(index), lower), ("=",)):
+                limits = [each._replace(lower=each.lower or integer(lower)) for each in limits]
+                limits.append(Limits(index, integer(lower), upper))
+            case Comparison((Name(index), other), ("≠",)):
+                lower_limit = limits.pop().lower if limits and limits[-1].letter == index else None
+                if isinstance(other, Name) and choices.take(Choice.BOTH_INDICES):
+                    limits.append(Limits(other.text, lower_limit, upper))
+                limits.append(Limits(index, lower_limit, upper, integer(other)))
+            case Comparison((Name(index), Name(other)), ("<" | "≤" as order,)) if not limits:
+                if not choices.take(Choice.ONE_INDEX):
+                    limits.append(Limits(other, ONE if upper else None, upper))
+                limits.append(Limits(index, ONE, Affine.of(other).minus(int(order == "<"))))
+            case Comparison((low, Name(index), high), ("≤" | "<" as first, "≤" | "<" as second)):
+                ends = integer(low).plus(int(first == "<")), integer(high).minus(int(second == "<"))
+                limits.append(Limits(index, *ends))
+            case Comparison((Name(index) | Script(Name(), Name(index), None), among), ("∈",)) if not limits:
+                limits.append(Limits(index, among=_set(subscripts, among, above)))
+            case _:
+                raise NotUnderstoodError("a sum or product under such a condition is not checked")
+    if is_ragged and (limits[1:] or limits[0].lower not in (None, ONE) or limits[0].skipped):
+        raise NotUnderstoodError("a limit with a subscript is checked only in a sum from 1")
+    return [limits[0]._replace(lower=ONE, among=count)] if is_ragged and isinstance(count, Ref) else limits
+
+
+def _set(subscripts: Subscripts, node: Node, above: Node | None) -> Ref:
+    name = subscripts.phrase(node) if is_name(node) and above is None else None
+    if not isinstance(name, Ref) or name.symbol.font == "blackboard":
+        raise NotUnderstoodError("a sum or product over such a set is not checked")
+    return name

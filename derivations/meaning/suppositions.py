@@ -1,0 +1,303 @@
+"""What a document supposes, in formulas or in words, and how far each supposition reaches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from derivations.algebra.claims import Property
+from derivations.meaning import declarations, prose
+from derivations.meaning.definitions import Head, head_of
+from derivations.meaning.phrases import (
+    Call,
+    Figure,
+    Minus,
+    Op,
+    Phrase,
+    Raised,
+    Ref,
+    Running,
+    Symbol,
+    Times,
+    affine,
+    is_zero,
+    refs,
+    transposed,
+)
+from derivations.meaning.roles import defined_by, definition, is_number
+from derivations.meaning.scope import Hypothesis, Scope
+from derivations.meaning.statements import Side, Statement
+from derivations.meaning.vocabulary import core, nodes
+from derivations.reading.syntax import Bracket, Items, Name, Script
+
+_ORDERS = {
+    "<": Property.POSITIVE,
+    ">": Property.POSITIVE,
+    "≤": Property.NON_NEGATIVE,
+    "≥": Property.NON_NEGATIVE,
+}
+COMPARISONS = frozenset({*_ORDERS, "≠", "≻", "⪰", "≺", "⪯"})
+_CASE = 12
+"""A supposition for one case holds for at most this many statements."""
+_LABEL_SETS = {
+    frozenset({Figure("0"), Figure("1")}): Property.BINARY,
+    frozenset({Minus(Figure("1")), Figure("1")}): Property.SIGNS,
+}
+
+
+def is_hypothesis(scope: Scope, statement: Statement, link: int) -> bool:
+    """Whether a sign other than an equals sign states something, as opposed to claiming it."""
+    sign = statement.signs[link].text
+    derived = statement.is_implied or (prose.concludes(statement) and not prose.supposes(statement))
+    if sign not in COMPARISONS:
+        subject = scope.phrase(statement.sides[0])
+        derived &= not (isinstance(subject, Ref) and subject.symbol.is_plain)
+        return sign in ("∈", "∉", "⊂", "↦") or (sign in ("∼", "→") and not derived and not link)
+    if statement.comment:
+        return True
+    if any(other.text not in COMPARISONS for other in statement.signs) or all(
+        is_number(scope.phrase(side)) for side in statement.sides
+    ):
+        return False
+    return (
+        prose.supposes(statement)
+        or prose.constrains(statement)
+        or prose.explains_previous(statement)
+        or (not derived and is_simple_bound(scope, statement))
+    )
+
+
+def listed_condition(left: Phrase, right: Phrase) -> tuple[Property, Ref] | None:
+    """One of the customary conditions, written as an equation."""
+    for first, second in ((left, right), (right, left)):
+        match first, second:
+            case Ref() as ref, Op("transpose" | "prime", (other,)) if other == ref and ref.symbol.is_capital:
+                return Property.SYMMETRIC, ref
+            case Ref() as ref, Raised(other, Figure("2")) if other == ref and ref.symbol.is_capital:
+                return Property.IDEMPOTENT, ref
+            case Times((Op("transpose" | "prime", (other,)), Ref() as ref)), Ref(Symbol("I" | "E")) if (
+                other == ref
+            ):
+                return Property.ORTHOGONAL, ref
+            case Running("∑", index, body=Ref(indices=(*_, own)) as ref), Figure("0" | "1" as total) if (
+                own.symbol == index
+            ):
+                return Property.CENTRED if total == "0" else Property.SUMS_TO_ONE, ref
+    return None
+
+
+def stated_condition(
+    scope: Scope, statement: Statement, left: Phrase, right: Phrase
+) -> tuple[Property, Ref] | None:
+    """A listed condition that is no conclusion, about a symbol with no formula to prove it from."""
+    found = listed_condition(left, right)
+    if found is None or statement.comment:
+        return found
+    concluded = statement.is_implied or (prose.concludes(statement) and statement.formula.display)
+    return (
+        None
+        if concluded or len(statement.signs) > 1 or scope.formula_of(Head(found[1]), statement.position)
+        else found
+    )
+
+
+def is_unit_length(scope: Scope, statement: Statement, left: Phrase, right: Phrase) -> bool:
+    """`u^T u = 1` or `‖u‖ = 1`, of a vector with no formula."""
+    match left:
+        case Times((Op("transpose" | "prime", (other,)), Ref() as ref)) if other == ref:
+            pass
+        case Op("norm" | "norm2", (Ref() as ref,)) | Raised(
+            Op("norm" | "norm2", (Ref() as ref,)), Figure("2")
+        ):
+            pass
+        case _:
+            return False
+    return (
+        right == Figure("1")
+        and not (statement.is_implied or (prose.concludes(statement) and statement.formula.display))
+        and not scope.formula_of(Head(ref), statement.position)
+    )
+
+
+def is_piecewise(statement: Statement) -> bool:
+    """Whether its formula bounds one thing from either side, as in `..., x ≥ 0` and `..., x < 0`."""
+    bounds = [chain for chain in statement.formula.chains if chain.signs and chain.signs[0].text in _ORDERS]
+    below, above = ({c.sides for c in bounds if c.signs[0].text in signs} for signs in ("<≤", ">≥"))
+    return bool(below & above)
+
+
+def compares_indices(scope: Scope, statement: Statement) -> bool:
+    return all(scope.book.vocabulary.is_index(side.node, statement.position) for side in statement.sides)
+
+
+def end_of_case(scope: Scope, statement: Statement, statements: Sequence[Statement]) -> int | None:
+    """The last statement under a hypothesis for one case: that of its sentence, or of the next display."""
+    if statement.comment or not (compares_indices(scope, statement) or prose.is_passing(statement)):
+        return None
+    last = statement
+    for other in statements[statement.position.number :][:_CASE]:
+        goes_on = (last is statement and prose.heads_case(statement)) or not prose.changes_subject(other)
+        if other.formula is not last.formula and (last.formula.display or not goes_on):
+            break
+        last = other
+    return last.end_of_formula
+
+
+def _first_row(statement: Statement, statements: Sequence[Statement]) -> Statement:
+    return statements[statement.end_of_formula + 1 - len(statement.formula.chains)]
+
+
+def _trailing(scope: Scope, statement: Statement, statements: Sequence[Statement]) -> Iterator[Hypothesis]:
+    """A condition such as "where a > 0" holds for the formula before it."""
+    previous = statements[statement.position.number - 1]
+    follows = not statement.opens_formula or (
+        previous.formula.display and prose.qualifies_previous(statement)
+    )
+    if (
+        not (statement.position.number and follows and statement.signs)
+        or statement.is_implied
+        or statement.chain.lead == "row"
+    ):
+        return
+    start = _first_row(previous, statements) if statement.opens_formula else previous
+    for link, sign in enumerate(statement.signs):
+        if (sign.text in COMPARISONS or sign.text == "∈") and is_simple_bound(scope, statement) | (
+            sign.text == "∈"
+        ):
+            for hypothesis in hypotheses(scope, statement, link, statement.position.number):
+                yield replace(hypothesis, position=start.position)
+
+
+def look_ahead(scope: Scope, statements: Sequence[Statement]) -> None:
+    """Tell the scope what holds even before it is said: properties, and definitions after "where"."""
+    for statement, following in zip(statements, (*statements[1:], None), strict=False):
+        until = end_of_case(scope, statement, statements) if prose.is_passing(statement) else None
+        number = statement.position.number
+        start = statements[number - 1] if number and until and prose.adds_condition(statement) else statement
+        for hypothesis in described(scope, statement, following):
+            scope.describe(replace(hypothesis, position=_first_row(start, statements).position, until=until))
+        sides = scope.phrases(statement.sides) if [sign.text for sign in statement.signs] == ["="] else []
+        if (
+            sides[1:]
+            and prose.explains_previous(statement)
+            and (found := stated_condition(scope, statement, *sides))
+        ):
+            scope.describe(Hypothesis(*found, None, statement.position))
+        for hypothesis in _trailing(scope, statement, statements):
+            scope.describe(hypothesis)
+        if not statement.formula.display and (turn := prose.reintroduces(statement)):
+            for ref in refs(*_subjects(scope, statement.sides[0])):
+                scope.turns.add(ref.symbol, statement.position, turn)
+    for _, group in groupby(statements, key=lambda statement: id(statement.formula)):
+        rows = list(group)
+        heads = [defined_by(scope, row) for row in rows]
+        for row, head in zip(rows, heads, strict=True):
+            if (
+                head is None
+                or scope.phrase(row.sides[1]) is None
+                or prose.is_passing(row)
+                or prose.sets_to_zero(row)
+            ):
+                continue
+            # The last row of a display may be the solved form of the rows above.
+            stands_alone = row.chain.words or heads[0] is not None
+            if row.signs[0].text != "=" or (
+                stands_alone and (prose.explains_previous(row) or prose.defines(row))
+            ):
+                scope.expect(definition(scope, row, head, row.sides[1]))
+
+
+def _subjects(scope: Scope, side: Side) -> list[Phrase]:
+    return [phrase for phrase, _ in declarations.listed(scope.book, side)]
+
+
+def is_simple_bound(scope: Scope, statement: Statement) -> bool:
+    """Symbols and numbers alone, as in `0 < p < 1`."""
+
+    def is_simple(phrase: Phrase) -> bool:
+        named = head_of(phrase) is not None and not isinstance(phrase, Call)
+        return named or is_number(phrase) or (len(statement.signs) == 2 and affine(phrase) is not None)
+
+    sides = [_subjects(scope, side) for side in statement.sides]
+    return all(subjects and all(map(is_simple, subjects)) for subjects in sides)
+
+
+def hypotheses(scope: Scope, statement: Statement, link: int, until: int | None) -> Iterator[Hypothesis]:
+    """What a comparison or a membership says."""
+    sign, position = statement.signs[link].text, statement.position
+    lefts, right_side = (
+        _subjects(scope, statement.sides[link if sign != "∈" else 0]),
+        statement.sides[link + 1],
+    )
+    if sign == "∈":
+        for left in lefts:
+            for kind, high, low in _membership(scope, left, right_side):
+                yield Hypothesis(kind, high, low, position, until)
+        return
+    for left in lefts if sign in COMPARISONS else ():
+        for right in _subjects(scope, right_side):
+            high, low = (right, left) if sign in "<≤≺⪯" else (left, right)
+            if sign in _ORDERS or sign == "≠":
+                yield Hypothesis(_ORDERS.get(sign, Property.NON_ZERO), high, low, position, until)
+            elif is_zero(low):
+                kind = Property.POSITIVE_DEFINITE if sign in "≻≺" else Property.SYMMETRIC
+                yield Hypothesis(kind, high, None, position, until)
+
+
+def _membership(scope: Scope, member: Phrase, side: Side) -> Iterator[tuple[Property, Phrase, Phrase | None]]:
+    base = core(side.node)
+    scripts = (
+        [script for script in (side.node.below, side.node.above) if script]
+        if isinstance(side.node, Script)
+        else []
+    )
+    if isinstance(base, Name) and base.text in ("N", "ℕ"):
+        yield Property.NATURAL, member, None
+    elif isinstance(base, Name) and any(Name("+") in nodes(script) for script in scripts):
+        yield Property.POSITIVE, member, None
+    elif isinstance(base, Bracket) and isinstance(base.body, Items):
+        ends = [declarations.read(scope.book, side, item) for item in base.body.items]
+        if (
+            base.opening == "{"
+            and (kind := _LABEL_SETS.get(frozenset(filter(None, ends))))
+            and len(ends) == 2
+        ):
+            yield kind, member, None
+        elif base.opening in "([" and len(ends) == 2:
+            kind = Property.POSITIVE if base.opening == "(" else Property.NON_NEGATIVE
+            yield from (
+                (kind, high, low) for high, low in ((member, ends[0]), (ends[1], member)) if high and low
+            )
+
+
+def described(scope: Scope, statement: Statement, following: Statement | None) -> Iterator[Hypothesis]:
+    """The properties that words give a formula's first symbol, or a normal distribution its covariance."""
+    for sign, side in zip(statement.signs, statement.sides[1:], strict=True):
+        law = scope.phrase(side)
+        if sign.text == "∼" and isinstance(law, Call) and law.function.symbol.letter in ("N", "MN", "MVN"):
+            spreads = (
+                ref for ref in refs(*law.arguments[1:]) if ref.symbol.is_capital and ref.symbol.letter != "I"
+            )
+            yield from (
+                Hypothesis(Property.POSITIVE_DEFINITE, ref, None, statement.position) for ref in spreads
+            )
+    # What is said of a defined name is for the document to prove.
+    if statement.formula.display or len(statement.formula.chains) > 1 or defined_by(scope, statement):
+        return
+    words = prose.description(statement)
+    if following and not following.signs and prose.joins_size(statement.after, size_first=False):
+        words += prose.after_size(following)
+    elif following and not (statement.signs or following.signs) and prose.goes_on_listing(statement):
+        words += (
+            f" {prose.predicate(following)}"
+            if prose.predicate(following).startswith(("are", "be", "は", "都"))
+            else ""
+        )
+    for subject in _subjects(scope, statement.sides[0]):
+        if isinstance(subject, Ref):
+            yield from (
+                Hypothesis(kind, subject, None, statement.position) for kind in prose.properties(words)
+            )
+            if prose.is_unit_vector(words):
+                yield Hypothesis(None, Times((transposed(subject), subject)), Figure("1"), statement.position)
