@@ -168,7 +168,8 @@ class Defining:
         head = head or (self.current.head if self.current and statement.continues else None)
         if phrase is None or not roles.is_number(phrase) or statement.comment:
             return
-        if head and head.parameters is None and roles.is_value(phrase):
+        is_case = steps[-1].kind is Kind.HYPOTHESIS and self.current is None
+        if head and head.parameters is None and roles.is_value(phrase) and not is_case:
             self.scope.define(Definition(head, [statement.sides[-1]], Depth.VALUE, statement.position))
         is_result = steps[-1].verdict is Verdict.UNCHECKED or (
             steps[-1].verdict is Verdict.GIVEN and head and not head.ref.symbol.is_plain

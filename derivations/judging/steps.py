@@ -157,6 +157,12 @@ class Walk:
             )
         if head and roles.is_special_case(self.scope, statement, head, right):
             return self._suppose(statement, None, left, right)
+        if (
+            head
+            and roles.is_number(right)
+            and suppositions.is_for_some_only(self.scope, statement, self.statements)
+        ):
+            return self.claims.weigh(statement, 0).step or given(Kind.HYPOTHESIS, "a case")
         if head and roles.is_primed_derivative(self.scope, statement, left):
             return self.claims.judge(
                 statement, 0, [Doubt(Weight.SLIGHT, "the prime may be part of a new name")]

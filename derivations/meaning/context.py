@@ -141,8 +141,8 @@ class Trail:
     law: object = None
     """The subscript and the condition of the first expectation."""
     random: set[Term] = field(default_factory=set)
-    vacuous: dict[Term, Ref] = field(default_factory=dict)
-    """The derivatives of something in which their variable does not occur."""
+    vacuous: dict[Term, tuple[Ref, bool]] = field(default_factory=dict)
+    """For each derivative that lacks its variable: that, and whether by custom its symbols depend on it."""
     units: int = 0
     has_arrays: bool = False
 

@@ -209,8 +209,9 @@ def _laid_out(context: Context, phrase: Slope, body: Term, own: Term, ref: Ref, 
         return _arranged(context, phrase, body, own, flipped)
     _explain_absence(context, body, own, ref)
     derivative = _arranged(context, phrase, body, own, flipped)
-    if free_families(body):
-        context.trail.vacuous[derivative] = ref
+    if letters := {each.symbol.letter for each in refs(phrase.body)}:
+        is_customary = str(ref) == "t" or (str(ref) == "x" and not letters.isdisjoint("uv"))
+        context.trail.vacuous[derivative] = ref, is_customary
     return derivative
 
 

@@ -195,8 +195,8 @@ def _equation(context: Builder, left: Phrase, right: Phrase) -> Equation:
     context.side = "both"
     for term, other in (first, right), (second, left):
         # It is zero only because nothing says how its symbols depend on the variable.
-        by = context.trail.vacuous.get(term.body if isinstance(term, Let) else term)
-        if by and (by == Ref(Symbol("t")) or not is_zero(other)):
+        by, depends = context.trail.vacuous.get(term.body if isinstance(term, Let) else term, (None, False))
+        if by and (depends or not is_zero(other)):
             raise undefined(f"{by} does not occur in what is differentiated", f"what depends on {by}")
     return facts.equated(context, (left, right), [first, second])
 

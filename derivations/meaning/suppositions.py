@@ -127,6 +127,17 @@ def is_piecewise(statement: Statement) -> bool:
     return bool(below & above)
 
 
+def is_for_some_only(scope: Scope, statement: Statement, statements: Sequence[Statement]) -> bool:
+    """`c_i = 0` for `i > n` says nothing of the other c_i."""
+    following = next(iter(statements[statement.position.number + 1 : statement.position.number + 2]), None)
+    if following is None or len(statement.signs) > 1 or len(following.signs) != 1:
+        return False
+    subject, bounded = (scope.phrase(each.sides[0]) for each in (statement, following))
+    is_clause = not following.opens_formula or prose.qualifies_previous(following)
+    is_own = bool(subject and bounded and subject != bounded and subject.free_letters & bounded.free_letters)
+    return is_clause and is_own and following.signs[0].text in (*COMPARISONS, "∉")
+
+
 def compares_indices(scope: Scope, statement: Statement) -> bool:
     return all(scope.book.vocabulary.is_index(side.node, statement.position) for side in statement.sides)
 

@@ -118,6 +118,10 @@ TEXTS = {
     "constraints": (r"$$\max_u u^T S u \quad s.t. \quad y_i (u^T x_i + b) \ge 1$$", "given"),
     "half a product rule": (r"$$d(uv) = u \, dv$$", "unchecked"),
     "expectation in italics": (r"The expectation is linear: $$E(2x + 3y) = 2E(x) + 3E(y)$$", "proved"),
+    "a value for some entries": (
+        r"Put $c_i = 0$ for $i > n$. $$\sum_{i=1}^n c_i = 0 \cdot n + 0$$",
+        "given given unchecked",
+    ),
     "inequality": ("$$a^2 + b^2 \\ge 2ab$$", "unchecked"),
     "japanese": (
         r"$$S = \sum_{i=1}^n u_i^2$$ ただし $u_i = 2x_i$。よって $$S = 2\sum_{i=1}^n x_i^2$$",

@@ -97,6 +97,7 @@ def test_true_step_holds_and_its_slip_does_not(left, right, slip, given):
         (r"\int_0^1 x \, dx", "1", "integral"),
         ("f(x + y)", "f(x) + f(y)", "what f is"),
         (r"\frac{d}{dt}(uv)", "0", "t does not occur"),
+        (r"\frac{d}{dx}(uv)", "0", "x does not occur"),
         (r"\partial_x (uv)", r"\partial_x (u + v)", "x does not occur"),
         (r"\frac{d}{dx} u(x) v(x)", "u'(x) v(x)", "what u is"),
         ("E[XY]", "E[X] E[Y]", "random variables"),
