@@ -110,7 +110,7 @@ class Claims:
                 )
         return None
 
-    def restated(self, statement: Statement, earlier: Statement) -> Step:
+    def restated(self, statement: Statement, earlier: Statement, may_blame: bool) -> Step:
         """`a = c` after `a = b` is the link from b to c."""
         question = Question(Relation(earlier.sides[-1], statement.sides[1]), statement.position)
         outcome = self.scales.weigh(question, deepest=Depth.PLAIN)
@@ -119,8 +119,9 @@ class Claims:
             message = f"this follows from {source}" if outcome.step.verdict is Verdict.PROVED else None
             step = replace(outcome.step, assumptions=(source, *outcome.step.assumptions))
             return replace(step, message=message or step.message)
-        weight = Weight.SLIGHT if earlier.formula is statement.formula else Weight.GRAVE
-        doubts = [Doubt(weight, "it may rest on more than the row before"), *self.doubts(statement, 0)]
+        if not may_blame:
+            return unchecked(Kind.UNDEFINED, "it may rest on more than the formula before")
+        doubts = [Doubt(Weight.SLIGHT, "it may rest on more than the row before"), *self.doubts(statement, 0)]
         return blaming.verdict(self.scales, settled(outcome), doubts, frozenset())
 
     def finish(self, statement: Statement, steps: list[Step]) -> None:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from derivations.algebra.terms import Unknown
 from derivations.judging.claiming import Claims, given
-from derivations.judging.weighing import Outcome
+from derivations.judging.weighing import Outcome, unchecked
 from derivations.meaning import prose, roles
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Definition, Depth, Head, head_of, moment_name
-from derivations.meaning.phrases import Call, Figure, Phrase, refs, walk
+from derivations.meaning.phrases import Call, Figure, Phrase, Symbol, refs, walk
 from derivations.meaning.statements import Side, Statement
 from derivations.results import Kind, Step, Verdict
 
@@ -22,6 +22,8 @@ class Defining:
     def __init__(self, claims: Claims) -> None:
         self.claims = claims
         self.scope = claims.scales.scope
+        self._updates: dict[Symbol, Statement] = {}
+        """The latest rule by which each symbol steps on."""
         self.current: Definition | None = None
         """The definition that the statement at hand has made or restated."""
 
@@ -39,15 +41,24 @@ class Defining:
 
     def recurrence(self, statement: Statement, head: Head, right: Phrase) -> Step:
         """An update, unless every `s_n` has a formula: then what is said of `s_{n+1}` is a claim."""
-        if (
-            head.ref in refs(right)
-            or prose.updates(statement)
-            or not self.scope.formula_of(head, statement.position)
-        ):
-            return self.update(head)
-        return self.claims.judge(
-            statement, 0, [Doubt(Weight.SLIGHT, f"it may be a new rule for {head.ref.symbol}")]
-        )
+        is_rule = head.ref in refs(right) or prose.updates(statement)
+        if not is_rule and self.scope.formula_of(head, statement.position):
+            return self.claims.judge(
+                statement, 0, [Doubt(Weight.SLIGHT, f"it may be a new rule for {head.ref.symbol}")]
+            )
+        earlier, step = self._rule_for(head, statement), self.update(head)
+        self._updates[head.ref.symbol] = statement
+        if earlier is None or earlier.sides[0].node != statement.sides[0].node:
+            return step
+        if rewritten := self.claims.restated(statement, earlier, may_blame=False):
+            return rewritten
+        used = set(refs(*self.scope.phrases(earlier.sides[1:])))
+        reaches_further = any(ref.view == head.ref.view and ref not in used for ref in refs(right))
+        return _unrolled(earlier) if reaches_further and not prose.may_define(statement) else step
+
+    def _rule_for(self, head: Head, statement: Statement) -> Statement | None:
+        rule = self._updates.get(head.ref.symbol)
+        return rule if rule and rule.position.is_near(statement.position) else None
 
     def named(self, statement: Statement, head: Head, right: Phrase) -> Step:
         old = self.scope.formula_of(head, statement.position)
@@ -57,7 +68,7 @@ class Defining:
         outcome = self.claims.weigh(statement, 0, explore=not far)
         supposed = roles.is_number(right) and prose.may_define(statement)
         if not outcome.step and (
-            prose.defines(statement)
+            (prose.defines(statement) and not (head.is_density and head.outer))
             or supposed
             or _is_unknown(head, outcome)
             or (not near and _has_new_symbol(outcome))
@@ -91,6 +102,17 @@ class Defining:
     def _fresh(self, statement: Statement, head: Head, right: Phrase) -> Step:
         if isinstance(left := self.scope.phrase(statement.sides[0]), Call) and moment_name(left):
             return self._moment(statement, head, left)
+        rule = self._rule_for(head, statement)
+        if rule and any(index.symbols for index in head.ref.indices) and not prose.defines(statement):
+            self.define(statement, head, statement.sides[1])
+            return _unrolled(rule)
+        if head.outer and self._has_like_function(head):
+            step = self.claims.judge(
+                statement, 0, [Doubt(Weight.GRAVE, f"it may give {head} a new meaning", _SAY_SO)]
+            )
+            if not step:
+                self.define(statement, head, statement.sides[1])
+            return step
         if self._is_determined(statement, head, right):
             step = self.claims.judge(statement, 0, [Doubt(Weight.SLIGHT, f"it may define {head}")])
             if step.verdict is not Verdict.UNCHECKED:
@@ -98,6 +120,15 @@ class Defining:
             if self.scope.subscript_variable(head.ref.symbol, statement.position):
                 return step
         return self.define(statement, head, statement.sides[1])
+
+    def _has_like_function(self, head: Head) -> bool:
+        """`\\log p(x | θ)` says something of a `P(x | θ)` that has a formula, whatever the fonts."""
+        letters = [ref.symbol for ref in refs(*head.parameters or ())]
+        symbols = head.ref.symbol, head.ref.symbol.capital
+        olds = (old.head for symbol in symbols for old in self.scope.defined(symbol))
+        return bool(letters) and any(
+            [ref.symbol for ref in refs(*old.parameters or ())] == letters for old in olds
+        )
 
     def _moment(self, statement: Statement, head: Head, left: Call) -> Step:
         """`E[x] = ...` is a claim where it can be worked out. Else it is what is known of x."""
@@ -177,6 +208,12 @@ class Defining:
         for part in walk(phrase) if is_result else ():
             if isinstance(part, Figure) and "." in part.text:
                 self.claims.scales.figures.note_result(part.text)
+
+
+def _unrolled(rule: Statement) -> Step:
+    return unchecked(
+        Kind.UNSUPPORTED, f"what follows from the update on line {rule.sides[0].line} is not checked"
+    )
 
 
 def _is_just_worked_out(statement: Statement, head: Head, outcome: Outcome) -> bool:

@@ -99,7 +99,7 @@ class Walk:
         if step.verdict is not Verdict.UNCHECKED or statement.is_implied:
             return step
         if opens and (earlier := roles.same_subject(self.scope, statement, self.statements)):
-            again = self.claims.restated(statement, earlier)
+            again = self.claims.restated(statement, earlier, may_blame=earlier.formula is statement.formula)
             if again.verdict is not Verdict.UNCHECKED:
                 return again
         loose = self.loosening.loosely_equal(statement, link)
@@ -156,7 +156,11 @@ class Walk:
                 else self._suppose(statement, None, left, right)
             )
         if head and roles.is_special_case(self.scope, statement, head, right):
-            return self._suppose(statement, None, left, right)
+            return self.claims.weigh(statement, 0, explore=False).step or self._suppose(
+                statement, None, left, right
+            )
+        if head and roles.is_identity_matrix(self.scope, statement, head):
+            head = None
         if (
             head
             and roles.is_number(right)

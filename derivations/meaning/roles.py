@@ -88,6 +88,13 @@ def is_special_case(scope: Scope, statement: Statement, head: Head, right: Phras
     return isinstance(right, Ref) or scope.survey.occurs_before(head.ref.symbol, statement.position)
 
 
+def is_identity_matrix(scope: Scope, statement: Statement, head: Head) -> bool:
+    """An `I` at the start of a later row is no name to define."""
+    is_row = statement.is_implied or statement.chain.lead == "row"
+    is_named = head.ref.symbol == Symbol("I") and head.parameters is None
+    return is_row and is_named and scope.survey.speaks_of_arrays(statement.position)
+
+
 def is_primed_derivative(scope: Scope, statement: Statement, phrase: Phrase) -> bool:
     is_prime = isinstance(phrase, Op) and phrase.name == "prime" and not prose.defines(statement)
     return is_prime and scope.primed_variable(phrase.parts[0], statement.position) is not None

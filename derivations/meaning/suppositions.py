@@ -53,6 +53,9 @@ def is_hypothesis(scope: Scope, statement: Statement, link: int) -> bool:
     if sign not in COMPARISONS:
         subject = scope.phrase(statement.sides[0])
         derived &= not (isinstance(subject, Ref) and subject.symbol.is_plain)
+        if sign == "→" and subject is not None and not prose.supposes(statement):
+            head = head_of(subject)
+            derived |= head is None or scope.formula_of(head, statement.position) is not None
         return sign in ("∈", "∉", "⊂", "↦") or (sign in ("∼", "→") and not derived and not link)
     if statement.comment:
         return True

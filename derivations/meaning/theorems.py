@@ -36,8 +36,20 @@ def _awaits_proof(scope: Scope, statement: Statement, later: Sequence[Statement]
     left, right = map(scope.phrase, statement.sides[:2])
     if left is None or right is None or prose.supposes(statement) or prose.explains_previous(statement):
         return False
+    if suppositions.listed_condition(left, right):
+        return statement.formula.display
     if (head := head_of(left)) is None:
-        return suppositions.listed_condition(left, right) is None or statement.formula.display
+        return True
     own_part = (other for other in later if other.signs and other.position.part == statement.position.part)
     restated = any(not other.continues and scope.phrase(other.sides[0]) == left for other in own_part)
+    restated |= head.ref.symbol.is_estimate and _ends_theorem(statement, later)
     return restated and not roles.is_model(scope, statement, right) and not roles.is_update(head, right)
+
+
+def _ends_theorem(statement: Statement, later: Sequence[Statement]) -> bool:
+    following = next((other for other in later if other.formula is not statement.formula), None)
+    return (
+        statement.formula.display
+        and following is not None
+        and prose.announces(following.formula.before) is False
+    )

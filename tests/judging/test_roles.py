@@ -122,6 +122,23 @@ TEXTS = {
         r"Put $c_i = 0$ for $i > n$. $$\sum_{i=1}^n c_i = 0 \cdot n + 0$$",
         "given given unchecked",
     ),
+    "an update worked out": (
+        r"Let $L = w^2$. $$w = w - \eta \frac{dL}{dw}$$ that is, $$w = w - 2 \eta w$$",
+        "given given proved",
+    ),
+    "an update unrolled": (
+        r"$$x_t = c x_{t-1}$$ so $$x_t = c^2 x_{t-2}$$ $$x_t = c^t x_0$$",
+        "given unchecked unchecked",
+    ),
+    "a limit is no hypothesis": (r"As $n \to \infty$, we find $n \sin(1/n) \to 2$.", "given unchecked"),
+    "the identity in a row": (
+        r"Solve \begin{align} A &= B^T C \\ I &= A^{-1} B^T C \end{align}",
+        "given proved",
+    ),
+    "a theorem that only names an estimate": (
+        r"Theorem. The estimate is $$\hat b = y / x$$ Proof. Divide $y$ by $x$.",
+        "unchecked",
+    ),
     "inequality": ("$$a^2 + b^2 \\ge 2ab$$", "unchecked"),
     "japanese": (
         r"$$S = \sum_{i=1}^n u_i^2$$ ただし $u_i = 2x_i$。よって $$S = 2\sum_{i=1}^n x_i^2$$",
