@@ -175,6 +175,8 @@ class Walk:
             return step
         if (step := self.solving.derived(statement, head)) is not None:
             return step
+        if head and suppositions.is_one_possibility(self.scope, statement, head, right):
+            return given(Kind.HYPOTHESIS, "a case")
         return self.defining.named(statement, head, right) if head else self._equation(statement, left, right)
 
     def _unreadable(self, statement: Statement, head: Head | None) -> Step:

@@ -43,7 +43,7 @@ class Scope:
         self.work = 0
         """The work done so far, in units of one phrase built."""
         self._definitions: defaultdict[Symbol, list[Definition]] = defaultdict(list)
-        self._upcoming = Timeline[Symbol, Definition]()
+        self._upcoming = Timeline[Symbol, tuple[Definition, int]]()
         self._hypotheses: defaultdict[Symbol, list[Hypothesis]] = defaultdict(list)
         self.turns = Timeline[Symbol, str]()
         """Where the prose introduces a symbol: what follows says nothing of what came before."""
@@ -62,9 +62,9 @@ class Scope:
         ]
         kept.append(definition)
 
-    def expect(self, definition: Definition) -> None:
-        """Make a definition known to the statements before it."""
-        self._upcoming.add(definition.head.ref.symbol, definition.position, definition)
+    def expect(self, definition: Definition, after: int) -> None:
+        """Make a definition known to the statements before it, back to but without the one numbered."""
+        self._upcoming.add(definition.head.ref.symbol, definition.position, (definition, after))
 
     def forget(self, ref: Ref) -> None:
         kept = self._definitions[ref.symbol]
@@ -80,8 +80,8 @@ class Scope:
         """All that may apply, best first."""
         later = [
             d
-            for there, d in self._upcoming.around(symbol, position)
-            if there > position and there.is_near(position)
+            for there, (d, after) in self._upcoming.around(symbol, position)
+            if there > position and there.is_near(position) and position.number > after
         ]
         earlier = self.defined(symbol)
         outdated = not (earlier and earlier[0].position.is_near(position))

@@ -27,7 +27,7 @@ from derivations.meaning.phrases import (
 )
 from derivations.meaning.roles import defined_by, definition, is_number
 from derivations.meaning.scope import Hypothesis, Scope
-from derivations.meaning.statements import Side, Statement
+from derivations.meaning.statements import NEAR, Side, Statement
 from derivations.meaning.vocabulary import core, nodes
 from derivations.reading.syntax import Bracket, Items, Name, Script
 
@@ -141,6 +141,16 @@ def is_for_some_only(scope: Scope, statement: Statement, statements: Sequence[St
     return is_clause and is_own and following.signs[0].text in (*COMPARISONS, "∉")
 
 
+def is_one_possibility(scope: Scope, statement: Statement, head: Head, right: Phrase) -> bool:
+    """`a = 0` or `a = b`: nothing that follows may rest on either."""
+    return (
+        not statement.formula.display
+        and (is_number(right) or isinstance(right, Ref))
+        and prose.offers_alternative(statement)
+        and not scope.formula_of(head, statement.position)
+    )
+
+
 def compares_indices(scope: Scope, statement: Statement) -> bool:
     return all(scope.book.vocabulary.is_index(side.node, statement.position) for side in statement.sides)
 
@@ -219,7 +229,25 @@ def look_ahead(scope: Scope, statements: Sequence[Statement]) -> None:
             if row.signs[0].text != "=" or (
                 stands_alone and (prose.explains_previous(row) or prose.defines(row))
             ):
-                scope.expect(definition(scope, row, head, row.sides[1]))
+                scope.expect(
+                    definition(scope, row, head, row.sides[1]), _last_equated(scope, head, row, statements)
+                )
+
+
+def _last_equated(scope: Scope, head: Head, statement: Statement, statements: Sequence[Statement]) -> int:
+    """The latest statement that says what the name equals. To prove it by a later one would be circular."""
+    number = statement.position.number
+    for other in reversed(statements[max(0, number - NEAR) : number]):
+        subject = (
+            head_of(scope.phrase(other.sides[0])) if other.signs and other.signs[0].text == "=" else None
+        )
+        if subject and subject.ref.symbol == head.ref.symbol:
+            is_entry = (
+                len(subject.ref.indices) > len(head.ref.indices) and subject.ref.indices[0].symbol is None
+            )
+            if subject == head or is_entry:
+                return other.position.number
+    return -1
 
 
 def _subjects(scope: Scope, side: Side) -> list[Phrase]:

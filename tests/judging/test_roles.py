@@ -12,6 +12,11 @@ SLOPE = r"\frac{\sum_{i=1}^n x_i y_i}{\sum_{i=1}^n x_i^2}"
 TEXTS = {
     "definition": ("$$f = (a + b)^2 = a^2 + 2ab + b^2$$", "given proved"),
     "definition after use": ("$$r^2 = (y - x)^2$$ where $r = y - x$.", "proved given"),
+    "no proof by a later repeat": (
+        "Let $f = x^2$.\n\n## Next\n\n$$f = x^3$$ It grows, where $f = x^3$.",
+        "given unchecked proved",
+    ),
+    "possibilities": ("Either $a = b$ or $c = 0$. $$(a + c)^2 = b^2$$", "given given unchecked"),
     "rewriting": ("Let $f(x) = (x + 1)^2$. Then $$f(x) = x^2 + x + 1$$", "given wrong"),
     "next example": ("Let $f(x) = x^2$. Now consider $f(x) = x^3$, so $f'(x) = 3x^2$.", "given given proved"),
     "update": (r"$$w = w - \eta g$$ $$x_{t+1} = x_t - \eta x_t = (1 - \eta) x_t$$", "given given proved"),
