@@ -115,9 +115,7 @@ class Defining:
             return step
         if self._is_determined(statement, head, right):
             step = self.claims.judge(statement, 0, [Doubt(Weight.SLIGHT, f"it may define {head}")])
-            if step.verdict is not Verdict.UNCHECKED:
-                return step
-            if self.scope.subscript_variable(head.ref.symbol, statement.position):
+            if step.verdict is not Verdict.UNCHECKED or self._is_derivative(statement, head):
                 return step
         return self.define(statement, head, statement.sides[1])
 
@@ -139,11 +137,18 @@ class Defining:
         defined = self.define(statement, head, statement.sides[1])
         return step if is_built or (prose.concludes(statement) and statement.formula.display) else defined
 
+    def _is_derivative(self, statement: Statement, head: Head) -> bool:
+        """`f_x` or `ẋ`, of a function with a formula."""
+        return bool(
+            self.scope.subscript_variable(head.ref.symbol, statement.position)
+            or self.scope.dotted_derivative(head.ref, head.parameters, statement.position)
+        )
+
     def _is_determined(self, statement: Statement, head: Head, right: Phrase) -> bool:
         """Whether a name without a formula has a value all the same: as a mean, or by an inverse relation."""
         symbol, used = head.ref.symbol, {ref.symbol for ref in refs(right)}
-        if self.scope.subscript_variable(symbol, statement.position) and not prose.defines(statement):
-            return True
+        if self._is_derivative(statement, head):
+            return not prose.defines(statement)
         if roles.is_number(right) or prose.may_define(statement) or head.parameters is not None:
             return False
         if symbol.accents[-1:] == ("bar",):

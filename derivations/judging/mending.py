@@ -11,6 +11,7 @@ from derivations.meaning.choices import Choices
 from derivations.meaning.definitions import Depth
 from derivations.meaning.phrases import Symbol, refs
 from derivations.meaning.readings import Question, Relation
+from derivations.meaning.roles import has_derivative
 from derivations.reading.syntax import Node
 from derivations.results import Fix, Kind, Verdict
 
@@ -30,7 +31,7 @@ def likely_fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool
     sides = [{ref.symbol for ref in refs(*scope.phrases([side]))} for side in (left, right)]
     if strict and not question.premises and kept & (sides[0] ^ sides[1]):
         return None
-    taken = outcome.taken
+    taken, is_about_derivative = outcome.taken, has_derivative(*question.relation.phrases(scope))
     depth = Depth.SOLVED if question.premises else Depth.PLAIN
     # Where the solved form of a symbol on both sides holds, many an edit would pass by accident.
     if reading and not any(
@@ -56,6 +57,8 @@ def likely_fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool
             for old, new in ((left, new_left), (right, new_right))
         ]
         if scope.work > limit or len(phrases := scope.phrases(pair)) < 2:
+            return None
+        if is_about_derivative and not has_derivative(*phrases):
             return None
         lost = kept & (sides[0] | sides[1]) - {ref.symbol for ref in refs(*phrases)}
         if strict and (phrases[0] == phrases[1] or lost):

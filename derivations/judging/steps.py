@@ -195,7 +195,9 @@ class Walk:
         if outcome.step:
             return outcome.step
         if roles.has_derivative(left, right) or (roles.is_number(left) and roles.is_number(right)):
-            return self._or_named(statement, 0, outcome)
+            is_tried = roles.may_fix_constant(self.scope, statement, left, right)
+            doubts = [Doubt(Weight.SLIGHT, "it may be a differential equation")] if is_tried else []
+            return self._or_named(statement, 0, outcome, doubts)
         inline = not statement.formula.display
         if inline and _is_case(statement):
             return self._suppose(statement, None, left, right)

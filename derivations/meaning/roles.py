@@ -104,6 +104,27 @@ def has_derivative(*phrases: Phrase | None) -> bool:
     return any(isinstance(part, Slope) for part in walk(*filter(None, phrases)))
 
 
+def may_fix_constant(scope: Scope, statement: Statement, left: Phrase, right: Phrase) -> bool:
+    """`x'' = -x` after `x(t) = e^{kt}` ties a function to its own derivative, and may be there to find k."""
+    if prose.concludes(statement) or len(statement.signs) > 1:
+        return False
+    written = refs(left, right)
+    for slope in walk(left, right):
+        function = slope.body if isinstance(slope, Slope) else None
+        function = function.function if isinstance(function, Call) else function
+        if isinstance(function, Ref) and written.count(function) > 1:
+            definition = scope.formula_of(Head(function), statement.position)
+            if definition is None:
+                continue
+            constants = set(refs(*scope.phrases(definition.forms[:1]))) - {
+                *written,
+                *(definition.head.parameters or ()),
+            }
+            if any(ref.symbol.letter not in "eπ" and not ref.indices for ref in constants):
+                return True
+    return False
+
+
 def names_entries(scope: Scope, statement: Statement) -> bool:
     """`i = 1, ..., n`, or a vector given by its own entries."""
     left, right = map(scope.phrase, statement.sides[:2])

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derivations.algebra.claims import Property
 from derivations.meaning.definitions import Definition, Depth, Head, primed
-from derivations.meaning.phrases import Call, Op, Phrase, Ref, Symbol, refs
+from derivations.meaning.phrases import Call, Op, Phrase, Ref, Slope, Symbol, refs
 from derivations.meaning.phrasing import Phrasebook
 from derivations.meaning.statements import FAR, Position, Side, Statement, Timeline
 from derivations.meaning.survey import Survey
@@ -138,6 +138,21 @@ class Scope:
         by = Ref(Symbol(symbol.label))
         function = self.formula_of(Head(Ref(symbol._replace(label=""))), position) if symbol.label else None
         return by if function and by in (function.head.parameters or ()) else None
+
+    def dotted_derivative(
+        self, ref: Ref, arguments: tuple[Phrase, ...] | None, position: Position
+    ) -> Slope | None:
+        """What `ẋ` or `ẍ(0)` stands for, if x has a formula in one variable."""
+        *accents, last = ref.symbol.accents or ("",)
+        if last not in ("dot", "ddot"):
+            return None
+        function = replace(ref, symbol=ref.symbol._replace(accents=tuple(accents)))
+        definition = self.formula_of(Head(function), position)
+        parameters = (definition.head.parameters if definition else None) or ()
+        if len(parameters) != 1 or len(arguments or parameters) != 1:
+            return None
+        slope = Slope(Call(function, arguments or parameters), None)
+        return slope if last == "dot" else Slope(slope, None)
 
     def primed_variable(self, phrase: Phrase, position: Position) -> Ref | None:
         """The variable, if a prime on the phrase is a derivative: `(x^2)'`, or `y'` after `y = x^2`."""

@@ -2,6 +2,7 @@ from fractions import Fraction
 
 import pytest
 
+from derivations import check_text
 from derivations.judging.fixing import MAX_CANDIDATES, find_fix
 from derivations.reading.formulas import read_latex, read_side
 from derivations.results import Verdict
@@ -91,3 +92,9 @@ def test_the_search_is_bounded_and_offers_nothing_unjudged():
     asked = []
     assert find_fix(formula, *formula.chains[0].sides, lambda *sides: asked.append(sides)) is None
     assert 100 < len(set(asked)) == len(asked) <= MAX_CANDIDATES
+
+
+def test_no_fix_deletes_the_derivative_that_a_step_is_about():
+    *_, step = check_text("Let $f(x) = e^{kx}$. Then $$f'(x) = f(x)$$")
+    assert step.verdict == "wrong"
+    assert step.fix is None or "k" in step.fix.latex
