@@ -142,7 +142,7 @@ class Walk:
         if sign == "≈" and not (head and roles.is_number(right)):
             return self.claims.judge(statement, 0)
         if condition := suppositions.stated_condition(self.scope, statement, left, right):
-            return self._suppose(statement, *condition, None)
+            return self._suppose(statement, *condition)
         is_stated = sign == ":=" or statement.comment is not None
         if head and roles.is_update(head, right):
             stepping = roles.is_step_from_itself(head, right) and not statement.is_implied

@@ -12,7 +12,19 @@ from derivations.algebra.walking import free_integers
 from derivations.meaning.choices import Choice
 from derivations.meaning.context import Context, Restart, Weight
 from derivations.meaning.operations import fitted
-from derivations.meaning.phrases import Minus, Phrase, Plus, Ref, Symbol, affine, is_zero, refs, replaced
+from derivations.meaning.phrases import (
+    Figure,
+    Minus,
+    Phrase,
+    Plus,
+    Ref,
+    Running,
+    Symbol,
+    affine,
+    is_zero,
+    refs,
+    replaced,
+)
 from derivations.meaning.problems import NotUnderstoodError
 from derivations.meaning.references import table
 from derivations.meaning.scope import Hypothesis
@@ -58,6 +70,16 @@ def conditions(context: Context, hypotheses: list[Hypothesis]) -> Iterator[Fact]
     for hypothesis in hypotheses:
         if _gap(context, hypothesis) is not None:
             continue
+        if _is_centred_table(context, hypothesis, views):
+            context.doubt(
+                Weight.GRAVE,
+                f"it is not stated whether the rows or the columns of {hypothesis.left} sum to zero",
+            )
+            continue
+        if _is_for_other_subscripts(context, hypothesis, views):
+            context.doubt(
+                Weight.GRAVE, "a hypothesis is used only for the subscripts with which it is written"
+            )
         try:
             with context.aside():
                 found = list(_facts(context, hypothesis, views))
@@ -72,11 +94,42 @@ def conditions(context: Context, hypotheses: list[Hypothesis]) -> Iterator[Fact]
             yield from found
 
 
+def _is_centred_table(context: Context, hypothesis: Hypothesis, views: list[Ref]) -> bool:
+    """Whether a matrix is called centred, in a step that could sum it along either axis."""
+    matrix = hypothesis.left
+    if hypothesis.kind is not Property.CENTRED or not hypothesis.in_words or not isinstance(matrix, Ref):
+        return False
+    return 2 in (len(matrix.indices), context.rank(matrix)) and any(
+        view.symbol.letter == "1" or (view.indices and view.symbol.capital == matrix.symbol.capital)
+        for view in views
+    )
+
+
+def _is_for_other_subscripts(context: Context, hypothesis: Hypothesis, views: list[Ref]) -> bool:
+    """Whether an equation about every x_i is in force, in a step about x_k or a sum of them."""
+    if hypothesis.kind is not None or hypothesis.until is not None:
+        return False
+    met = {view.view for view in views}
+    own = {
+        name
+        for ref in refs(hypothesis.left)
+        if ref.view in met
+        for index in ref.indices
+        for name in index.symbols
+    }
+    free = {letter for phrase in context.expansion.written for letter in phrase.free_letters}
+    return bool((own & hypothesis.left.free_letters) - free)
+
+
 def _facts(context: Context, hypothesis: Hypothesis, views: list[Ref]) -> Iterator[Fact]:
     kind, left, right = hypothesis.kind, hypothesis.left, hypothesis.right
     if kind is None:
         assert right is not None
         yield equation(context, left, right)
+        return
+    if kind is Property.CENTRED and isinstance(left, Ref) and len(left.indices) == context.rank(left) == 1:
+        # It is the vectors x_i that sum to zero, not the entries of each.
+        yield equation(context, Running("∑", left.indices[0].symbol or "i", None, None, left), Figure("0"))
         return
     if right is not None and not is_zero(right):
         left = Minus(right) if is_zero(left) else Plus((left, Minus(right)))

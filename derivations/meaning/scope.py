@@ -30,6 +30,7 @@ class Hypothesis:
     position: Position
     until: int | None = None
     """The last statement to which a passing case applies."""
+    in_words: bool = False
 
     @property
     def symbols(self) -> set[Symbol]:

@@ -92,17 +92,23 @@ def listed_condition(left: Phrase, right: Phrase) -> tuple[Property, Ref] | None
 
 def stated_condition(
     scope: Scope, statement: Statement, left: Phrase, right: Phrase
-) -> tuple[Property, Ref] | None:
+) -> tuple[Property | None, Phrase, Phrase | None] | None:
     """A listed condition that is no conclusion, about a symbol with no formula to prove it from."""
-    found = listed_condition(left, right)
-    if found is None or statement.comment:
-        return found
+    condition: tuple[Property | None, Phrase, Phrase | None]
+    if found := listed_condition(left, right):
+        condition, ref = (*found, None), found[1]
+    elif (
+        isinstance(left, Running) and isinstance(left.body, Ref) and left.body.indices[1:] and is_zero(right)
+    ):
+        condition, ref = (None, left, right), left.body  # a table whose columns sum to zero
+    else:
+        return None
     concluded = statement.is_implied or (prose.concludes(statement) and statement.formula.display)
-    return (
-        None
-        if concluded or len(statement.signs) > 1 or scope.formula_of(Head(found[1]), statement.position)
-        else found
-    )
+    if not statement.comment and (
+        concluded or len(statement.signs) > 1 or scope.formula_of(Head(ref), statement.position)
+    ):
+        return None
+    return condition
 
 
 def is_unit_length(scope: Scope, statement: Statement, left: Phrase, right: Phrase) -> bool:
@@ -207,7 +213,7 @@ def look_ahead(scope: Scope, statements: Sequence[Statement]) -> None:
             and prose.explains_previous(statement)
             and (found := stated_condition(scope, statement, *sides))
         ):
-            scope.describe(Hypothesis(*found, None, statement.position))
+            scope.describe(Hypothesis(*found, statement.position))
         for hypothesis in _trailing(scope, statement, statements):
             scope.describe(hypothesis)
         if not statement.formula.display and (turn := prose.reintroduces(statement)):
@@ -339,7 +345,8 @@ def described(scope: Scope, statement: Statement, following: Statement | None) -
     for subject in _subjects(scope, statement.sides[0]):
         if isinstance(subject, Ref):
             yield from (
-                Hypothesis(kind, subject, None, statement.position) for kind in prose.properties(words)
+                Hypothesis(kind, subject, None, statement.position, in_words=True)
+                for kind in prose.properties(words)
             )
             if prose.is_unit_vector(words):
                 yield Hypothesis(None, Times((transposed(subject), subject)), Figure("1"), statement.position)

@@ -7,6 +7,7 @@ import pytest
 from derivations import check_text
 
 LOSS = r"Let $L(w) = \sum_{i=1}^n (y_i - w x_i)^2$. "
+CENTRED = r"Let $x_i, a \in \mathbb R^d$. Assume $\sum_{i=1}^n x_i = 0$. Then "
 SLOPE = r"\frac{\sum_{i=1}^n x_i y_i}{\sum_{i=1}^n x_i^2}"
 
 TEXTS = {
@@ -24,6 +25,27 @@ TEXTS = {
     "trial solution": ("Try $x(t) = e^{kt}$. We need $$x''(t) = -x(t)$$", "given unchecked"),
     "no trial solution": ("Let $x(t) = e^{2t}$. Then $$x''(t) = 2 x(t)$$", "given wrong"),
     "lost inner derivative": ("Let $f(x) = e^{kx}$. Then $$f'(x) = f(x)$$", "given wrong"),
+    "centred vectors": (
+        CENTRED + r"$$\sum_{i=1}^n \|x_i - a\|^2 = \sum_{i=1}^n \|x_i\|^2 + n \|a\|^2$$",
+        "given given proved",
+    ),
+    "not centred within": (CENTRED + r"$$\mathbf 1^T (x_i + a) = \mathbf 1^T a$$", "given given conditional"),
+    "centred either way": (
+        r"Let $X \in \mathbb R^{n \times d}$ be centred. $$\mathbf 1^T (X + Y) = \mathbf 1^T Y$$",
+        "given unchecked",
+    ),
+    "centred columns": (
+        r"$$\sum_{i=1}^n (x_{ij} + a) = n a$$ since $\sum_{i=1}^n x_{ij} = 0$.",
+        "proved given",
+    ),
+    "centred rows": (
+        r"Assume $\sum_{j=1}^m x_{ij} = 0$. Then $$\sum_{j=1}^m (x_{kj} + a) = m a$$",
+        "given proved",
+    ),
+    "other subscripts": (
+        r"Assume $u_i v_i = 1$ for all $i$. Then $$\sum_{k=1}^n (u_k v_k + 1) = \sum_{k=1}^n 2 u_k v_k$$",
+        "given unchecked",
+    ),
     "possibilities": ("Either $a = b$ or $c = 0$. $$(a + c)^2 = b^2$$", "given given unchecked"),
     "rewriting": ("Let $f(x) = (x + 1)^2$. Then $$f(x) = x^2 + x + 1$$", "given wrong"),
     "next example": ("Let $f(x) = x^2$. Now consider $f(x) = x^3$, so $f'(x) = 3x^2$.", "given given proved"),
