@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from derivations.algebra.claims import Property
 from derivations.judging import blaming
 from derivations.judging.claiming import Claims, given
 from derivations.judging.defining import Defining
@@ -121,12 +121,13 @@ class Walk:
             self.scope.suppose(hypothesis)
         return given(Kind.HYPOTHESIS, "a hypothesis")
 
-    def _suppose(
-        self, statement: Statement, kind: Property | None, left: Phrase, right: Phrase | None
-    ) -> Step:
+    def _suppose(self, statement: Statement, hypothesis: Hypothesis) -> Step:
         until = suppositions.end_of_case(self.scope, statement, self.statements)
-        self.scope.suppose(Hypothesis(kind, left, right, statement.position, until))
+        self.scope.suppose(replace(hypothesis, until=until))
         return given(Kind.HYPOTHESIS, "a hypothesis")
+
+    def _suppose_equal(self, statement: Statement, left: Phrase, right: Phrase) -> Step:
+        return self._suppose(statement, Hypothesis(None, left, right, statement.position))
 
     def _opening(self, statement: Statement) -> Step:
         """The first link of a chain, which may be anything."""
@@ -138,11 +139,11 @@ class Walk:
             return self._unreadable(statement, head)
         if suppositions.compares_indices(self.scope, statement):
             cased = statement.formula.display or statement.comment or prose.opens_case(statement)
-            return self._suppose(statement, None, left, right) if cased else given(Kind.HYPOTHESIS, "a case")
+            return self._suppose_equal(statement, left, right) if cased else given(Kind.HYPOTHESIS, "a case")
         if sign == "≈" and not (head and roles.is_number(right)):
             return self.claims.judge(statement, 0)
         if condition := suppositions.stated_condition(self.scope, statement, left, right):
-            return self._suppose(statement, *condition)
+            return self._suppose(statement, condition)
         is_stated = sign == ":=" or statement.comment is not None
         if head and roles.is_update(head, right):
             stepping = roles.is_step_from_itself(head, right) and not statement.is_implied
@@ -153,11 +154,11 @@ class Walk:
             return (
                 self.defining.define(statement, head, statement.sides[1])
                 if head
-                else self._suppose(statement, None, left, right)
+                else self._suppose_equal(statement, left, right)
             )
         if head and roles.is_special_case(self.scope, statement, head, right):
-            return self.claims.weigh(statement, 0, explore=False).step or self._suppose(
-                statement, None, left, right
+            return self.claims.weigh(statement, 0, explore=False).step or self._suppose_equal(
+                statement, left, right
             )
         if head and roles.is_identity_matrix(self.scope, statement, head):
             head = None
@@ -200,7 +201,7 @@ class Walk:
             return self._or_named(statement, 0, outcome, doubts)
         inline = not statement.formula.display
         if inline and _is_case(statement):
-            return self._suppose(statement, None, left, right)
+            return self._suppose_equal(statement, left, right)
         if len(statement.signs) == 1 and not statement.is_implied:
             is_zeroed = is_zero(right) and prose.sets_to_zero(statement)
             if is_zeroed or prose.poses(statement) or self.solving.is_solved_next(statement):
@@ -208,13 +209,13 @@ class Walk:
                 step = self.solving.pose(statement, Relation(*statement.sides))
                 if derived:
                     return derived
-                return step if statement.formula.display else self._suppose(statement, None, left, right)
+                return step if statement.formula.display else self._suppose_equal(statement, left, right)
             if (
                 prose.supposes(statement)
                 or suppositions.is_unit_length(self.scope, statement, left, right)
                 or (prose.qualifies(statement) and inline)
             ):
-                return self._suppose(statement, None, left, right)
+                return self._suppose_equal(statement, left, right)
         return self._or_named(statement, 0, outcome, _may_hold_only_here(statement, outcome, left, right))
 
     def _or_named(
@@ -240,7 +241,7 @@ class Walk:
             return self.solving.pose(statement, Relation(statement.sides[link], None))
         sides = self.scope.phrases(statement.sides[link : link + 2])
         if sides[1:] and not (outcome.step or statement.formula.display) and _is_case(statement):
-            return self._suppose(statement, None, *sides)
+            return self._suppose_equal(statement, *sides)
         step = (
             self.claims.after_slip(statement, link, outcome)
             if after_slip

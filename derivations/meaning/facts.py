@@ -24,6 +24,7 @@ from derivations.meaning.phrases import (
     is_zero,
     refs,
     replaced,
+    walk,
 )
 from derivations.meaning.problems import NotUnderstoodError
 from derivations.meaning.references import table
@@ -32,6 +33,8 @@ from derivations.meaning.scope import Hypothesis
 _OF_MATRICES = {Property.SYMMETRIC, Property.ORTHOGONAL, Property.IDEMPOTENT, Property.INVERTIBLE}
 _OF_MATRICES |= {Property.DIAGONAL, Property.POSITIVE_DEFINITE}
 _OF_VECTORS = {Property.CENTRED, Property.SUMS_TO_ONE}
+_OF_DATA = {Property.BINARY, Property.SIGNS, Property.CENTRED}
+"""The prediction of a label is no label."""
 
 
 def equation(context: Context, left: Phrase, right: Phrase) -> Equation:
@@ -68,6 +71,9 @@ def _gap(context: Context, hypothesis: Hypothesis) -> Affine | None:
 def conditions(context: Context, hypotheses: list[Hypothesis]) -> Iterator[Fact]:
     views = list(context.trail.symbols.values())
     for hypothesis in hypotheses:
+        if hypothesis.is_possibility:
+            context.doubt(Weight.GRAVE, 'a hypothesis with "or" is not used')
+            continue
         if _gap(context, hypothesis) is not None:
             continue
         if _is_centred_table(context, hypothesis, views):
@@ -76,6 +82,8 @@ def conditions(context: Context, hypotheses: list[Hypothesis]) -> Iterator[Fact]
                 f"it is not stated whether the rows or the columns of {hypothesis.left} sum to zero",
             )
             continue
+        if _may_start_at_zero(context, hypothesis):
+            context.doubt(Weight.GRAVE, f"it is not stated where the subscripts of {hypothesis.left} start")
         if _is_for_other_subscripts(context, hypothesis, views):
             context.doubt(
                 Weight.GRAVE, "a hypothesis is used only for the subscripts with which it is written"
@@ -121,11 +129,33 @@ def _is_for_other_subscripts(context: Context, hypothesis: Hypothesis, views: li
     return bool((own & hypothesis.left.free_letters) - free)
 
 
+def _sums_of(context: Context, vector: Phrase) -> list[Running]:
+    """The sums in the step that run over these entries."""
+    symbols = {ref.symbol for ref in refs(vector)}
+    sums = (part for part in walk(*context.expansion.written) if isinstance(part, Running))
+    return [each for each in sums if any(ref.symbol in symbols for ref in refs(each.body))]
+
+
+def _has_other_limit(context: Context, total: Running) -> bool:
+    """Whether the step sums up to n - 1 what is supposed of a sum up to n. That is not the whole vector."""
+    uppers = {each.upper for each in _sums_of(context, total.body)} - {total.upper}
+    return any(upper and total.upper and upper.symbols == total.upper.symbols for upper in uppers)
+
+
+def _may_start_at_zero(context: Context, hypothesis: Hypothesis) -> bool:
+    if hypothesis.kind not in _OF_VECTORS or (hypothesis.total and hypothesis.total.lower):
+        return False
+    return any(each.lower == Affine(0) for each in _sums_of(context, hypothesis.left))
+
+
 def _facts(context: Context, hypothesis: Hypothesis, views: list[Ref]) -> Iterator[Fact]:
     kind, left, right = hypothesis.kind, hypothesis.left, hypothesis.right
     if kind is None:
         assert right is not None
         yield equation(context, left, right)
+        return
+    if hypothesis.total and _has_other_limit(context, hypothesis.total):
+        yield equation(context, hypothesis.total, Figure("0" if kind is Property.CENTRED else "1"))
         return
     if kind is Property.CENTRED and isinstance(left, Ref) and len(left.indices) == context.rank(left) == 1:
         # It is the vectors x_i that sum to zero, not the entries of each.
@@ -148,8 +178,9 @@ def _subjects(
     if own is None or hypothesis.until is not None or not all(index.symbols for index in own.indices):
         yield context.term(phrase), [index for ref in named for index in ref.indices]
         return
-    # What is said of y is said of each y_i and of ŷ, and the other way round.
-    alike = [view for view in views if own.symbol in (view.symbol, view.symbol.parameter)]
+    # What is said of y is said of each y_i, and the other way round; its range is that of ŷ too.
+    is_range = hypothesis.kind not in _OF_DATA
+    alike = [view for view in views if own.symbol in (view.symbol, is_range and view.symbol.parameter)]
     summed = hypothesis.kind in _OF_VECTORS
     for ref in map(_general, [own] if summed and own.indices else alike or [own]):
         if summed and ref.indices and not context.rank(ref):
@@ -180,7 +211,7 @@ def integer_facts(
     distinct: list[Fact] = []
     for hypothesis in hypotheses:
         gap = _gap(context, hypothesis)
-        if gap is None or not integers.issuperset(gap.symbols):
+        if gap is None or hypothesis.is_possibility or not integers.issuperset(gap.symbols):
             continue
         name = next((name for name, coefficient in gap.coefficients if coefficient == 1), None)
         if name is None:

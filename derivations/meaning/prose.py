@@ -378,6 +378,13 @@ def offers_alternative(statement: Statement) -> bool:
     )
 
 
+def is_either_half(statement: Statement) -> bool:
+    """Whether a bare "or" joins it to the next or the last formula."""
+    return any(
+        _ALTERNATIVE.fullmatch(words.strip(" ,、，\n")) for words in (statement.before, statement.after)
+    )
+
+
 def retracts(statement: Statement) -> bool:
     """Whether the sentence goes on to say that the formula is false."""
     return not statement.formula.display and bool(_RETRACTS.search(_follow_up(statement)))

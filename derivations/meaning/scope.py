@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from derivations.algebra.claims import Property
 from derivations.meaning.definitions import Definition, Depth, Head, primed
-from derivations.meaning.phrases import Call, Op, Phrase, Ref, Slope, Symbol, refs
+from derivations.meaning.phrases import Call, Op, Phrase, Ref, Running, Slope, Symbol, refs
 from derivations.meaning.phrasing import Phrasebook
 from derivations.meaning.statements import FAR, Position, Side, Statement, Timeline
 from derivations.meaning.survey import Survey
@@ -30,7 +30,11 @@ class Hypothesis:
     position: Position
     until: int | None = None
     """The last statement to which a passing case applies."""
+    total: Running | None = None
+    """The sum as written, if that is what says that `left` is centred or sums to one."""
     in_words: bool = False
+    is_possibility: bool = False
+    """It is joined to another by "or", so it cannot be used."""
 
     @property
     def symbols(self) -> set[Symbol]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from derivations.algebra.affine import ONE
 from derivations.algebra.claims import Property
 from derivations.meaning import declarations, prose
 from derivations.meaning.definitions import Head, head_of
@@ -84,31 +85,33 @@ def listed_condition(left: Phrase, right: Phrase) -> tuple[Property, Ref] | None
             ):
                 return Property.ORTHOGONAL, ref
             case Running("∑", index, body=Ref(indices=(*_, own)) as ref), Figure("0" | "1" as total) if (
-                own.symbol == index
+                own.symbol == index and _is_whole(first)
             ):
                 return Property.CENTRED if total == "0" else Property.SUMS_TO_ONE, ref
     return None
 
 
-def stated_condition(
-    scope: Scope, statement: Statement, left: Phrase, right: Phrase
-) -> tuple[Property | None, Phrase, Phrase | None] | None:
+def _is_whole(total: Running) -> bool:
+    """Whether a sum covers all entries of a vector."""
+    ends = total.lower in (None, ONE) and (
+        total.upper is None or total.upper.symbol is not None or not total.upper.symbols
+    )
+    return ends and total.skipped is None and total.among is None
+
+
+def stated_condition(scope: Scope, statement: Statement, left: Phrase, right: Phrase) -> Hypothesis | None:
     """A listed condition that is no conclusion, about a symbol with no formula to prove it from."""
-    condition: tuple[Property | None, Phrase, Phrase | None]
+    total = left if isinstance(left, Running) else None
     if found := listed_condition(left, right):
-        condition, ref = (*found, None), found[1]
-    elif (
-        isinstance(left, Running) and isinstance(left.body, Ref) and left.body.indices[1:] and is_zero(right)
-    ):
-        condition, ref = (None, left, right), left.body  # a table whose columns sum to zero
+        condition, ref = Hypothesis(*found, None, statement.position, total=total), found[1]
+    elif total and isinstance(total.body, Ref) and right in (Figure("0"), Figure("1")):
+        # Part of a vector, or the columns of a table.
+        condition, ref = Hypothesis(None, left, right, statement.position), total.body
     else:
         return None
     concluded = statement.is_implied or (prose.concludes(statement) and statement.formula.display)
-    if not statement.comment and (
-        concluded or len(statement.signs) > 1 or scope.formula_of(Head(ref), statement.position)
-    ):
-        return None
-    return condition
+    is_claim = concluded or len(statement.signs) > 1 or scope.formula_of(Head(ref), statement.position)
+    return None if is_claim and not statement.comment else condition
 
 
 def is_unit_length(scope: Scope, statement: Statement, left: Phrase, right: Phrase) -> bool:
@@ -213,7 +216,7 @@ def look_ahead(scope: Scope, statements: Sequence[Statement]) -> None:
             and prose.explains_previous(statement)
             and (found := stated_condition(scope, statement, *sides))
         ):
-            scope.describe(Hypothesis(*found, statement.position))
+            scope.describe(found)
         for hypothesis in _trailing(scope, statement, statements):
             scope.describe(hypothesis)
         if not statement.formula.display and (turn := prose.reintroduces(statement)):
@@ -273,6 +276,11 @@ def is_simple_bound(scope: Scope, statement: Statement) -> bool:
 
 def hypotheses(scope: Scope, statement: Statement, link: int, until: int | None) -> Iterator[Hypothesis]:
     """What a comparison or a membership says."""
+    is_possibility = prose.is_either_half(statement)
+    return (replace(each, is_possibility=is_possibility) for each in _compared(scope, statement, link, until))
+
+
+def _compared(scope: Scope, statement: Statement, link: int, until: int | None) -> Iterator[Hypothesis]:
     sign, position = statement.signs[link].text, statement.position
     lefts, right_side = (
         _subjects(scope, statement.sides[link if sign != "∈" else 0]),

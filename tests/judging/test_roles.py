@@ -46,6 +46,28 @@ TEXTS = {
         r"Assume $u_i v_i = 1$ for all $i$. Then $$\sum_{k=1}^n (u_k v_k + 1) = \sum_{k=1}^n 2 u_k v_k$$",
         "given unchecked",
     ),
+    "part sums to one": (
+        r"Assume $\sum_{i=0}^n p_i = 1$. Then $$\sum_{i=0}^n a p_i = a$$ $$\sum_{i=1}^n a p_i = a$$",
+        "given proved conditional",
+    ),
+    "prediction of a label": (
+        r"Let $y_i \in \{0, 1\}$. Then $$y_i^2 (1 + a) = y_i (1 + a)$$ "
+        r"$$\hat y_i^2 (1 + a) = \hat y_i (1 + a)$$",
+        "given proved conditional",
+    ),
+    "either bound": (r"Suppose $a > 0$ or $b > 0$. Then $$\sqrt{a^2 b^2} = ab$$", "given given unchecked"),
+    "one term short": (
+        r"Assume $\sum_{i=1}^n x_i = 0$. Then $$\sum_{i=1}^{n-1} (x_i + a) = (n-1) a$$",
+        "given conditional",
+    ),
+    "last probability": (
+        r"Assume $\sum_{i=1}^n p_i = 1$. Then $$a - \sum_{i=1}^{n-1} a p_i = a p_n$$",
+        "given proved",
+    ),
+    "counted from zero": (
+        r"Let $p$ be a probability vector. Then $$\sum_{k=0}^{K-1} (a+1) p_k = a + 1$$",
+        "unchecked",
+    ),
     "possibilities": ("Either $a = b$ or $c = 0$. $$(a + c)^2 = b^2$$", "given given unchecked"),
     "rewriting": ("Let $f(x) = (x + 1)^2$. Then $$f(x) = x^2 + x + 1$$", "given wrong"),
     "next example": ("Let $f(x) = x^2$. Now consider $f(x) = x^3$, so $f'(x) = 3x^2$.", "given given proved"),
