@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from derivations.judging import blaming
 from derivations.judging.systems import System, with_estimates
 from derivations.judging.weighing import Outcome, Scales, settled, unchecked
-from derivations.meaning import prose, roles, suppositions
+from derivations.meaning import caveats, descriptions, prose, reach, roles, sentences
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Depth, head_of
 from derivations.meaning.phrases import Ref, Symbol, is_zero, refs
@@ -28,6 +28,7 @@ def given(kind: Kind, message: str) -> Step:
 class Claims:
     scales: Scales
     system: System
+    statements: Sequence[Statement]
     macros_missing: bool = False
     unverified: list[Statement] = field(default_factory=list)
     """The equations that could be neither confirmed nor blamed. A later step may use them."""
@@ -69,16 +70,16 @@ class Claims:
         if not outcome.step and (step := self.resting_on_system(statement, outcome)) is not None:
             return step
         outcome = settled(outcome)
-        if (
-            statement.signs[link].text == "≈"
-            and outcome.is_refuted
-            and outcome.step.kind is not Kind.WRONG_FIGURE
-        ):
+        if not outcome.is_refuted:
+            return outcome.step
+        if statement.signs[link].text == "≈" and outcome.step.kind is not Kind.WRONG_FIGURE:
             return unchecked(Kind.UNSUPPORTED, "an approximation is not checked")
-        earlier = self.scales.scope.phrases(statement.sides[1:link] if not outcome.step else ())
+        earlier = self.scales.scope.phrases(statement.sides[1:link])
         inputs = frozenset(ref.symbol for ref in refs(*earlier) if ref.symbol.is_plain)
-        mentioned = prose.properties(prose.lead_in(statement))
-        every = [*doubts, *self.doubts(statement, link), *self._other_example(statement, link, outcome)]
+        words = sentences.lead_in(statement)
+        mentioned = [*descriptions.properties(words), *descriptions.likely_properties(words)]
+        own = self.doubts(statement, link, is_solving=bool(outcome.question.premises))
+        every = [*doubts, *own, *self._other_example(statement, link, outcome)]
         return blaming.verdict(self.scales, outcome, every, inputs, mentioned)
 
     def resting_on_system(self, statement: Statement, outcome: Outcome) -> Step | None:
@@ -133,23 +134,18 @@ class Claims:
         ):
             self.unverified.append(statement)
 
-    def doubts(self, statement: Statement, link: int) -> Iterator[Doubt]:
+    def doubts(self, statement: Statement, link: int, is_solving: bool = False) -> Iterator[Doubt]:
         if {link, link + 1} & {*statement.chain.repaired}:
             yield Doubt(Weight.GRAVE, "a bracket has no partner", "balance the brackets")
         if self.macros_missing:
             yield Doubt(Weight.SLIGHT, "the document's macros were not all found")
-        if prose.retracts(statement):
-            yield Doubt(Weight.GRAVE, "the text itself calls it false")
         if "?" in statement.signs[link].mark:
             yield Doubt(Weight.GRAVE, "the text only asks whether it holds")
-        if prose.disowns(statement):
-            yield Doubt(Weight.SLIGHT, "the text offers it only as a guess")
-        if words := prose.loosens(statement):
-            yield Doubt(Weight.GRAVE, f'the text says "{words}"')
+        yield from caveats.doubts(statement, self.statements, is_solving)
         is_alternative = prose.offers_alternative(statement) and not (
             statement.formula.display and statement.opens_formula
         )
-        if is_alternative or suppositions.is_piecewise(statement):
+        if is_alternative or reach.is_piecewise(statement):
             yield Doubt(Weight.GRAVE, "it may be one of several cases")
         sides = self.scales.scope.phrases(statement.sides[link : link + 2])
         if statement.signs[link].text == "≡" and all(map(roles.is_number, sides)):

@@ -117,6 +117,9 @@ class Defining:
             step = self.claims.judge(statement, 0, [Doubt(Weight.SLIGHT, f"it may define {head}")])
             if step.verdict is not Verdict.UNCHECKED or self._is_derivative(statement, head):
                 return step
+            if prose.concludes(statement) and head.ref.symbol.is_plain:
+                self.define(statement, head, statement.sides[1])
+                return step
         return self.define(statement, head, statement.sides[1])
 
     def _has_like_function(self, head: Head) -> bool:
@@ -134,6 +137,7 @@ class Defining:
         if step.verdict is not Verdict.UNCHECKED:
             return step
         is_built = any(self.scope.formula_of(Head(ref), statement.position) for ref in refs(*left.arguments))
+        is_built |= not set(refs(*left.arguments)).isdisjoint(refs(*self.scope.phrases(statement.sides[1:2])))
         defined = self.define(statement, head, statement.sides[1])
         return step if is_built or (prose.concludes(statement) and statement.formula.display) else defined
 
@@ -141,11 +145,11 @@ class Defining:
         """`f_x` or `ẋ`, of a function with a formula."""
         return bool(
             self.scope.subscript_variable(head.ref.symbol, statement.position)
-            or self.scope.dotted_derivative(head.ref, head.parameters, statement.position)
+            or self.scope.marked_derivative(head.ref, head.parameters, statement.position)
         )
 
     def _is_determined(self, statement: Statement, head: Head, right: Phrase) -> bool:
-        """Whether a name without a formula has a value all the same: as a mean, or by an inverse relation."""
+        """Whether a name without a formula has a value all the same: as a mean, or by an equation."""
         symbol, used = head.ref.symbol, {ref.symbol for ref in refs(right)}
         if self._is_derivative(statement, head):
             return not prose.defines(statement)
@@ -153,15 +157,17 @@ class Defining:
             return False
         if symbol.accents[-1:] == ("bar",):
             return all(other.letter != symbol.letter for other in used)
-        return any(symbol in self.scope.reach(other, statement.position) for other in used - {symbol})
+        supposed = self.scope.hypotheses([symbol], statement.position) if prose.concludes(statement) else []
+        return any(each.total or (each.kind is None and each.symbols & used) for each in supposed) or any(
+            symbol in self.scope.reach(other, statement.position) for other in used - {symbol}
+        )
 
     def named_within(self, statement: Statement, link: int, outcome: Outcome) -> Step | None:
         """A fresh name further on in a chain: `... = g(x) = x^2`, or `... = S` with S not seen before."""
         function = head_of(self.scope.phrase(statement.sides[link]))
-        is_fresh = function is not None and not self.scope.formula_of(function, statement.position)
         if (
             function
-            and is_fresh
+            and not (function.is_moment or self.scope.formula_of(function, statement.position))
             and (self._is_new(function, outcome) or self._is_synonym(statement, function))
         ):
             self.scope.define(roles.definition(self.scope, statement, function, statement.sides[link + 1]))
@@ -169,10 +175,12 @@ class Defining:
         head, body = head_of(self.scope.phrase(statement.sides[link + 1])), statement.sides[link]
         if head is None or link + 1 < len(statement.signs) or head.parameters is not None or head.ref.indices:
             return None
-        earlier = {ref.symbol for ref in refs(*self.scope.phrases(statement.sides[:-1]))}
-        seen = head.ref.symbol in earlier or self.scope.survey.occurs_before(
-            head.ref.symbol, statement.position
+        symbol, earlier = head.ref.symbol, self.scope.phrases(statement.sides[:-1])
+        is_written = any(ref.symbol == symbol for ref in refs(*earlier)) or any(
+            str(symbol) in phrase.free_letters for phrase in earlier
         )
+        has_meaning = head.is_moment or ("bar" in symbol.accents and head.outer)
+        seen = is_written or has_meaning or self.scope.survey.occurs_before(symbol, statement.position)
         return None if seen or self.scope.phrase(body) is None else self.define(statement, head, body)
 
     def _is_new(self, function: Head, outcome: Outcome) -> bool:

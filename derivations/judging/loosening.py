@@ -8,7 +8,7 @@ from dataclasses import replace
 from derivations.judging import blaming
 from derivations.judging.claiming import Claims, given
 from derivations.judging.weighing import settled
-from derivations.meaning import prose
+from derivations.meaning import caveats
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Head, head_of, parameter_name
 from derivations.meaning.phrases import Call, Phrase, Plus, Ref, Symbol, order_of_error, refs, walk
@@ -69,7 +69,7 @@ class Loosening:
         return next(filter(None, steps), None)
 
     def _excuses(self, statement: Statement, link: int, sides: list[Phrase]) -> Iterator[Weakening]:
-        is_hedged = bool(prose.loosens(statement))
+        is_hedged = caveats.loosens(statement)
         if is_hedged and self._variables():
             yield UpToConstant(self._variables(), False)
         if is_hedged or statement.signs[link].text == "≈":

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from derivations.judging.claiming import UNDOES, Claims, given
@@ -35,11 +34,11 @@ class _Setting:
 
 
 class Solving:
-    def __init__(self, claims: Claims, statements: Sequence[Statement]) -> None:
+    def __init__(self, claims: Claims) -> None:
         self.claims = claims
         self.system = claims.system
         self.scope = claims.scales.scope
-        self.statements = statements
+        self.statements = claims.statements
         self.current: Thread | None = None
         """The thread that the statement at hand has posed or advanced."""
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from derivations.judging import blaming
 from derivations.judging.claiming import Claims, given
@@ -13,7 +12,7 @@ from derivations.judging.loosening import Loosening
 from derivations.judging.solving import Solving
 from derivations.judging.systems import System
 from derivations.judging.weighing import Outcome, Scales, settled, unchecked
-from derivations.meaning import prose, roles, suppositions
+from derivations.meaning import prose, reach, roles, suppositions
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Head, head_of
 from derivations.meaning.phrases import Figure, Minus, Phrase, Plus, Raised, Ref, Times, is_zero, walk
@@ -34,8 +33,8 @@ class Walk:
         self.scope = Scope(statements)
         suppositions.look_ahead(self.scope, statements)
         scales = Scales(self.scope, Figures())
-        self.claims = Claims(scales, System(scales), macros_missing)
-        self.solving = Solving(self.claims, statements)
+        self.claims = Claims(scales, System(scales), statements, macros_missing)
+        self.solving = Solving(self.claims)
         self.defining = Defining(self.claims)
         self.loosening = Loosening(self.claims)
 
@@ -116,14 +115,12 @@ class Walk:
             return unchecked(
                 Kind.UNSUPPORTED, f"{_UNCHECKED_SIGNS.get(sign, 'an inequality')} is not checked"
             )
-        until = suppositions.end_of_case(self.scope, statement, self.statements)
-        for hypothesis in suppositions.hypotheses(self.scope, statement, link, until):
+        for hypothesis in suppositions.hypotheses(self.scope, statement, link, self.statements):
             self.scope.suppose(hypothesis)
         return given(Kind.HYPOTHESIS, "a hypothesis")
 
     def _suppose(self, statement: Statement, hypothesis: Hypothesis) -> Step:
-        until = suppositions.end_of_case(self.scope, statement, self.statements)
-        self.scope.suppose(replace(hypothesis, until=until))
+        self.scope.suppose(reach.limited(self.scope, statement, self.statements, hypothesis))
         return given(Kind.HYPOTHESIS, "a hypothesis")
 
     def _suppose_equal(self, statement: Statement, left: Phrase, right: Phrase) -> Step:
@@ -137,7 +134,7 @@ class Walk:
             return given(Kind.DEFINITION, "names the entries or the range of a symbol")
         if left is None or right is None:
             return self._unreadable(statement, head)
-        if suppositions.compares_indices(self.scope, statement):
+        if reach.compares_indices(self.scope, statement):
             cased = statement.formula.display or statement.comment or prose.opens_case(statement)
             return self._suppose_equal(statement, left, right) if cased else given(Kind.HYPOTHESIS, "a case")
         if sign == "≈" and not (head and roles.is_number(right)):
@@ -162,11 +159,7 @@ class Walk:
             )
         if head and roles.is_identity_matrix(self.scope, statement, head):
             head = None
-        if (
-            head
-            and roles.is_number(right)
-            and suppositions.is_for_some_only(self.scope, statement, self.statements)
-        ):
+        if head and roles.is_number(right) and reach.is_for_some_only(self.scope, statement, self.statements):
             return self.claims.weigh(statement, 0).step or given(Kind.HYPOTHESIS, "a case")
         if head and roles.is_primed_derivative(self.scope, statement, left):
             return self.claims.judge(
@@ -176,7 +169,7 @@ class Walk:
             return step
         if (step := self.solving.derived(statement, head)) is not None:
             return step
-        if head and suppositions.is_one_possibility(self.scope, statement, head, right):
+        if head and reach.is_one_possibility(self.scope, statement, head, right):
             return given(Kind.HYPOTHESIS, "a case")
         return self.defining.named(statement, head, right) if head else self._equation(statement, left, right)
 

@@ -51,7 +51,14 @@ class System:
     """Derivatives as the author worked them out, each set to zero in case the author does so next."""
 
     def live(self, position: Position) -> list[Thread]:
-        return [thread for thread in self.threads if thread.is_live(position)]
+        """An equation in running text may be a special case, which "in general" leaves behind."""
+        generalises = self.scales.scope.survey.generalises
+        return [
+            thread
+            for thread in self.threads
+            if thread.is_live(position)
+            and (thread.statement.formula.display or not generalises(thread.statement.position, position))
+        ]
 
     def worked_out(self, position: Position) -> list[Thread]:
         return [thread for thread in self.derivatives if thread.is_live(position)]

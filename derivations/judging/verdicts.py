@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import lru_cache
 
-from derivations.algebra.claims import Claim, Condition, Fact, Range
+from derivations.algebra.claims import Claim, Condition, Fact, Property, Range
 from derivations.algebra.printing import describe
 from derivations.algebra.proving import Proof, prove, taken_as_defined
-from derivations.algebra.terms import Term, Unknown
-from derivations.algebra.walking import subterms
+from derivations.algebra.terms import Term, Unknown, Variable
+from derivations.algebra.walking import free_families, subterms
 from derivations.errors import OverBudgetError
 from derivations.judging.arithmetic import ImpreciseError, entries
 from derivations.judging.refuting import Search, first_plans, first_search, many_plans, search
@@ -49,9 +49,12 @@ def _judge(claim: Claim) -> Step:
 
 def _proved(claim: Claim, proof: Proof, found: Search) -> Step:
     """A proof counts only if it is about something: its facts can hold, with both sides defined."""
-    unsampled = set(proof.facts).intersection(relevant_facts(claim)).difference(found.sampler.facts)
+    # After `a < 0` no step about `log a` is proved, though the proof has no use for that fact.
+    has_domain = not set(proof.facts) <= set(claim.facts)
+    used = {*proof.facts, *filter(_is_sign, claim.facts if has_domain else ())}
+    unsampled = used.intersection(relevant_facts(claim)).difference(found.sampler.facts)
     if not found.refutation and (unsampled or not found.agreeing):
-        needed = tuple(fact for fact in claim.facts if fact in proof.facts or isinstance(fact, Range))
+        needed = tuple(fact for fact in claim.facts if fact in used or isinstance(fact, Range))
         found = search(Claim(claim.equation, needed), first_plans, all_facts=True)
         if not found.agreeing and not found.refutation and found.sampler.posed:
             # The conclusion is often a solved form, and then the easiest way to a root.
@@ -63,6 +66,14 @@ def _proved(claim: Claim, proof: Proof, found: Search) -> Step:
         return _without_points(found)
     rests_on = _in_words(proof.facts)
     return Step(Verdict.PROVED, Kind.HOLDS, "the two sides are equal", rests_on)
+
+
+def _is_sign(fact: Fact) -> bool:
+    """`a < 0` or `a < 1`."""
+    match fact:
+        case Condition(Property.POSITIVE | Property.NON_NEGATIVE, subject, ()):
+            return not isinstance(subject, Variable) and len(free_families(subject)) == 1
+    return False
 
 
 def _wrong(found: Search) -> Step:

@@ -11,7 +11,7 @@ from derivations.errors import OverBudgetError
 from derivations.judging.figures import Figures, is_closed
 from derivations.judging.refuting import first_search, survives
 from derivations.judging.verdicts import judge
-from derivations.meaning.choices import Choice, Choices
+from derivations.meaning.choices import ADVICE, Choice, Choices
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Depth
 from derivations.meaning.moments import OUTCOME
@@ -168,22 +168,18 @@ def _is_arithmetic(reading: Reading) -> bool:
 def _confirmed(outcome: Outcome, failures: list[Outcome]) -> Outcome:
     assert outcome.reading is not None
     taken = [choice for choice in Choice if choice in outcome.reading.taken]
-    usual_is_possible = any(failure.reading is not None for failure in failures[:1])
+    # As numbers, capitals would commute: `x = b A^{-1}` is a slip, though no shapes fit it.
+    is_forced = (
+        bool(failures) and failures[0].reading is None and not outcome.reading.trail.has_demoted_capital
+    )
     for choice in taken:
-        if not choice.proves and usual_is_possible:
-            step = unchecked(Kind.UNDEFINED, f"this holds only if {choice.value}", _ADVICE[choice])
+        if not choice.proves and not (choice is Choice.ALL_SCALARS and is_forced):
+            step = unchecked(Kind.UNDEFINED, f"this holds only if {choice.value}", ADVICE[choice])
             return replace(outcome, step=step)
     read_as = [f"read so that {choice.value}" for choice in taken]
     own = (words for words in outcome.step.assumptions if not any(name in words for name in _STAND_INS))
     assumptions = (*outcome.reading.trail.rests_on, *read_as, *own)
     return replace(outcome, step=replace(outcome.step, assumptions=tuple(dict.fromkeys(assumptions))))
-
-
-_ADVICE = {
-    Choice.ALL_SCALARS: "state the shapes, as in `derivations: let A, B \\in \\mathbb{R}`",
-    Choice.HELD_FIXED: "give the quantity that is held fixed a name without a definition",
-    Choice.OTHER_INDICES: "say so, as in `derivations: assume i \\neq j`",
-}
 
 
 def _worst_case(failures: list[Outcome]) -> Outcome:

@@ -68,7 +68,7 @@ def apply(context: Context, phrase: Call) -> Term:
     context.trail.symbols.setdefault(phrase.function.view, phrase.function)
     if (definition := function_of(context, phrase)) is not None:
         return _defined(context, phrase, definition)
-    if slope := context.scope.dotted_derivative(phrase.function, phrase.arguments, context.position):
+    if slope := context.scope.marked_derivative(phrase.function, phrase.arguments, context.position):
         return context.term(slope)
     # After `L = ...`, an `L(w)` only recalls what L depends on.
     named = [d for d in candidates(context, phrase.function) if d.head.ref.view == phrase.function.view]

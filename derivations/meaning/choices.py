@@ -45,11 +45,23 @@ class Choice(Enum):
     ALL_SCALARS = "letters of unstated shape are numbers"
     HELD_FIXED = "a defined name is held fixed in the derivative"
     OTHER_INDICES = "different free indices have different values"
+    WIDER_HYPOTHESES = "a hypothesis reaches further than the text takes it"
+    SHORT_VECTOR = "a sum that stops before n covers the whole vector"
 
     @property
     def proves(self) -> bool:
         """Whether authors commonly mean this. If not, it can spare a step from `wrong` but not confirm it."""
-        return self not in (Choice.ALL_SCALARS, Choice.HELD_FIXED, Choice.OTHER_INDICES)
+        return self not in ADVICE
+
+
+ADVICE = {
+    Choice.ALL_SCALARS: "state the shapes, as in `derivations: let A, B \\in \\mathbb{R}`",
+    Choice.HELD_FIXED: "give the quantity that is held fixed a name without a definition",
+    Choice.OTHER_INDICES: "say so, as in `derivations: assume i \\neq j`",
+    Choice.WIDER_HYPOTHESES: "state what holds here, in a formula or in a `derivations: assume` comment",
+    Choice.SHORT_VECTOR: "state its length, as in `derivations: let x \\in \\mathbb{R}^{n - 1}`",
+}
+"""For each reading that confirms nothing, how the author can say that it is meant."""
 
 
 @dataclass

@@ -145,6 +145,8 @@ class Trail:
     """For each derivative that lacks its variable: that, and whether by custom its symbols depend on it."""
     units: int = 0
     has_arrays: bool = False
+    has_demoted_capital: bool = False
+    """Whether a capital that is used like a matrix was read as a number."""
 
 
 class Context(ABC):
@@ -263,6 +265,9 @@ class Context(ABC):
             # A value from one example says nothing of a step that keeps the symbol.
             if symbol in expansion.shared or not definition.position.is_near(self.position):
                 return False
+            is_left_behind = self.survey.generalises(definition.position, self.position)
+            if is_left_behind and not self.choices.take(Choice.WIDER_HYPOTHESES):
+                return False
         elif definition.is_model and not expansion.uses_models:
             return False
         if definition.depth > expansion.depth:
@@ -358,7 +363,9 @@ class Context(ABC):
         if found and (not found.axes or self.still_applies(found.position)):
             if found.axes and not found.firm and not ref.bold:
                 self.distrust_shape(ref)
-                return 0 if self.choices.take(Choice.ALL_SCALARS) else found.axes
+                if self.choices.take(Choice.ALL_SCALARS):
+                    self.trail.has_demoted_capital |= self._is_matrix_letter(ref)
+                    return 0
             return found.axes
         if not ref.bold:
             return 0
@@ -366,6 +373,11 @@ class Context(ABC):
             usual = 0 if len(ref.indices) > 1 else natural_rank(ref)
             return natural_rank(ref) - usual if self.choices.take(Choice.BOLD_ENTRY) else usual
         return natural_rank(ref)
+
+    def _is_matrix_letter(self, ref: Ref) -> bool:
+        return ref.symbol.is_capital and not (
+            ref.indices or self.survey.random.nearby(ref.symbol, self.position)
+        )
 
     def has_stated_rank(self, ref: Ref) -> bool:
         found = self.survey.rank(ref, self.position)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from derivations.algebra.affine import ONE, Affine
-from derivations.meaning import prose
+from derivations.meaning import descriptions
 from derivations.meaning.differentials import row_of
 from derivations.meaning.ellipses import fold_whole
 from derivations.meaning.phrases import Figure, Group, Listed, Op, Phrase, Ref, Running, Table, affine
@@ -85,14 +85,14 @@ def sizes(book: Phrasebook, side: Side, node: Node) -> Layout | None:
 def in_words(book: Phrasebook, statement: Statement, following: Statement | None) -> Layout | None:
     """The layout in "$n \\times p$", "$n$-dimensional", "$n$ rows and $p$ columns" or an order."""
     side = statement.sides[0]
-    unit = prose.size_unit(statement.after)
+    unit = descriptions.size_unit(statement.after)
     if unit is None and Operator("×") not in factors_of(side.node):
         return None
     layout = sizes(book, side, side.node)
     if layout is None or unit in (None, "dimensions"):
         return layout
     other = layout if unit == "order" else None
-    if unit == "rows" and following and prose.size_unit(following.after) == "columns":
+    if unit == "rows" and following and descriptions.size_unit(following.after) == "columns":
         other = sizes(book, following.sides[0], following.sides[0].node)
     return Layout(layout.extents + other.extents) if other else None
 

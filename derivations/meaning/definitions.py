@@ -56,6 +56,10 @@ class Head:
     def squared(self) -> bool:
         return self.outer == "square"
 
+    @property
+    def is_moment(self) -> bool:
+        return self.ref.symbol.letter.endswith(")")
+
     def solved(self, right: Term) -> Term:
         """The value of the name itself."""
         if not self.outer:

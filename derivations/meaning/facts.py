@@ -1,4 +1,4 @@
-"""The hypotheses that bear on a step, as facts about its terms."""
+"""Hypotheses, as facts about the terms of a step."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Condition, Distinct, Equation, Fact, Property, Range
 from derivations.algebra.terms import ShapeError, Term
 from derivations.algebra.walking import free_integers
+from derivations.meaning import bearing
 from derivations.meaning.choices import Choice
 from derivations.meaning.context import Context, Restart, Weight
 from derivations.meaning.operations import fitted
@@ -19,12 +20,10 @@ from derivations.meaning.phrases import (
     Plus,
     Ref,
     Running,
-    Symbol,
     affine,
     is_zero,
     refs,
     replaced,
-    walk,
 )
 from derivations.meaning.problems import NotUnderstoodError
 from derivations.meaning.references import table
@@ -32,9 +31,6 @@ from derivations.meaning.scope import Hypothesis
 
 _OF_MATRICES = {Property.SYMMETRIC, Property.ORTHOGONAL, Property.IDEMPOTENT, Property.INVERTIBLE}
 _OF_MATRICES |= {Property.DIAGONAL, Property.POSITIVE_DEFINITE}
-_OF_VECTORS = {Property.CENTRED, Property.SUMS_TO_ONE}
-_OF_DATA = {Property.BINARY, Property.SIGNS, Property.CENTRED}
-"""The prediction of a label is no label."""
 
 
 def equation(context: Context, left: Phrase, right: Phrase) -> Equation:
@@ -43,23 +39,6 @@ def equation(context: Context, left: Phrase, right: Phrase) -> Equation:
 
 def equated(context: Context, phrases: tuple[Phrase, Phrase], terms: list[Term]) -> Equation:
     return Equation(*fitted(context, phrases, terms, spread=False))
-
-
-def relevant(context: Context) -> list[Hypothesis]:
-    met = {each for ref in context.trail.symbols.values() for each in (ref.symbol, ref.symbol.parameter)}
-    counts = context.known.integers
-    found = context.scope.hypotheses(met | set(map(Symbol, counts)), context.position)
-    return [
-        hypothesis
-        for hypothesis in found
-        if hypothesis.kind is None
-        or all(
-            symbol in met
-            or str(symbol) in counts
-            or context.scope.book.vocabulary.is_integer(str(symbol), context.position)
-            for symbol in hypothesis.symbols
-        )
-    ]
 
 
 def _gap(context: Context, hypothesis: Hypothesis) -> Affine | None:
@@ -71,23 +50,10 @@ def _gap(context: Context, hypothesis: Hypothesis) -> Affine | None:
 def conditions(context: Context, hypotheses: list[Hypothesis]) -> Iterator[Fact]:
     views = list(context.trail.symbols.values())
     for hypothesis in hypotheses:
-        if hypothesis.is_possibility:
-            context.doubt(Weight.GRAVE, 'a hypothesis with "or" is not used')
+        if _gap(context, hypothesis) is not None and not hypothesis.unused:
             continue
-        if _gap(context, hypothesis) is not None:
+        if not bearing.is_usable(context, hypothesis, views):
             continue
-        if _is_centred_table(context, hypothesis, views):
-            context.doubt(
-                Weight.GRAVE,
-                f"it is not stated whether the rows or the columns of {hypothesis.left} sum to zero",
-            )
-            continue
-        if _may_start_at_zero(context, hypothesis):
-            context.doubt(Weight.GRAVE, f"it is not stated where the subscripts of {hypothesis.left} start")
-        if _is_for_other_subscripts(context, hypothesis, views):
-            context.doubt(
-                Weight.GRAVE, "a hypothesis is used only for the subscripts with which it is written"
-            )
         try:
             with context.aside():
                 found = list(_facts(context, hypothesis, views))
@@ -102,59 +68,13 @@ def conditions(context: Context, hypotheses: list[Hypothesis]) -> Iterator[Fact]
             yield from found
 
 
-def _is_centred_table(context: Context, hypothesis: Hypothesis, views: list[Ref]) -> bool:
-    """Whether a matrix is called centred, in a step that could sum it along either axis."""
-    matrix = hypothesis.left
-    if hypothesis.kind is not Property.CENTRED or not hypothesis.in_words or not isinstance(matrix, Ref):
-        return False
-    return 2 in (len(matrix.indices), context.rank(matrix)) and any(
-        view.symbol.letter == "1" or (view.indices and view.symbol.capital == matrix.symbol.capital)
-        for view in views
-    )
-
-
-def _is_for_other_subscripts(context: Context, hypothesis: Hypothesis, views: list[Ref]) -> bool:
-    """Whether an equation about every x_i is in force, in a step about x_k or a sum of them."""
-    if hypothesis.kind is not None or hypothesis.until is not None:
-        return False
-    met = {view.view for view in views}
-    own = {
-        name
-        for ref in refs(hypothesis.left)
-        if ref.view in met
-        for index in ref.indices
-        for name in index.symbols
-    }
-    free = {letter for phrase in context.expansion.written for letter in phrase.free_letters}
-    return bool((own & hypothesis.left.free_letters) - free)
-
-
-def _sums_of(context: Context, vector: Phrase) -> list[Running]:
-    """The sums in the step that run over these entries."""
-    symbols = {ref.symbol for ref in refs(vector)}
-    sums = (part for part in walk(*context.expansion.written) if isinstance(part, Running))
-    return [each for each in sums if any(ref.symbol in symbols for ref in refs(each.body))]
-
-
-def _has_other_limit(context: Context, total: Running) -> bool:
-    """Whether the step sums up to n - 1 what is supposed of a sum up to n. That is not the whole vector."""
-    uppers = {each.upper for each in _sums_of(context, total.body)} - {total.upper}
-    return any(upper and total.upper and upper.symbols == total.upper.symbols for upper in uppers)
-
-
-def _may_start_at_zero(context: Context, hypothesis: Hypothesis) -> bool:
-    if hypothesis.kind not in _OF_VECTORS or (hypothesis.total and hypothesis.total.lower):
-        return False
-    return any(each.lower == Affine(0) for each in _sums_of(context, hypothesis.left))
-
-
 def _facts(context: Context, hypothesis: Hypothesis, views: list[Ref]) -> Iterator[Fact]:
     kind, left, right = hypothesis.kind, hypothesis.left, hypothesis.right
     if kind is None:
         assert right is not None
         yield equation(context, left, right)
         return
-    if hypothesis.total and _has_other_limit(context, hypothesis.total):
+    if hypothesis.total and bearing.has_other_limit(context, hypothesis.total):
         yield equation(context, hypothesis.total, Figure("0" if kind is Property.CENTRED else "1"))
         return
     if kind is Property.CENTRED and isinstance(left, Ref) and len(left.indices) == context.rank(left) == 1:
@@ -164,6 +84,8 @@ def _facts(context: Context, hypothesis: Hypothesis, views: list[Ref]) -> Iterat
     if right is not None and not is_zero(right):
         left = Minus(right) if is_zero(left) else Plus((left, Minus(right)))
     for subject, indices in _subjects(context, hypothesis, left, views):
+        if kind is Property.ORTHOGONAL:
+            _make_square(context, hypothesis, subject)
         if _fits(kind, subject):
             every = {name for index in indices for name in index.symbols} & free_integers(subject)
             yield Condition(kind, subject, tuple(sorted(every - context.trail.limits)))
@@ -175,28 +97,39 @@ def _subjects(
     """The terms that a property is about, each with the subscripts for all of whose values it holds."""
     named = refs(phrase)
     own = named[0] if len(named) == 1 else None
-    if own is None or hypothesis.until is not None or not all(index.symbols for index in own.indices):
-        yield context.term(phrase), [index for ref in named for index in ref.indices]
+    if own is None or not bearing.is_for_every_subscript(context, hypothesis, own):
+        is_general = own is None and not hypothesis.is_particular
+        yield context.term(phrase), [index for ref in named for index in ref.indices if is_general]
         return
-    # What is said of y is said of each y_i, and the other way round; its range is that of ŷ too.
-    is_range = hypothesis.kind not in _OF_DATA
-    alike = [view for view in views if own.symbol in (view.symbol, is_range and view.symbol.parameter)]
-    summed = hypothesis.kind in _OF_VECTORS
-    for ref in map(_general, [own] if summed and own.indices else alike or [own]):
+    # What is said of y is said of each y_i, and the other way round.
+    alike = [view for view in views if bearing.is_about(context, hypothesis, own.symbol, view.symbol)]
+    summed = hypothesis.kind in bearing.OF_VECTORS
+    if len(set(own.indices)) < len(own.indices):  # `A_ii > 0` is about the diagonal alone.
+        alike = [replace(view, indices=own.indices) for view in alike if view.view == own.view]
+    for view in [own] if summed and own.indices else alike or [own]:
+        ref = _general(view, own.indices if view.view == own.view else ())
         if summed and ref.indices and not context.rank(ref):
             yield table(context, replace(ref, indices=ref.indices[:-1]), 1, len(ref.indices)), [*ref.indices]
         else:
             yield context.term(replaced(phrase, {own: ref})), [*ref.indices]
 
 
-def _general(ref: Ref) -> Ref:
-    return replace(
-        ref, indices=tuple(Affine.of(f"{letter}″") for letter, _ in zip("ijklm", ref.indices, strict=False))
-    )
+def _general(ref: Ref, pattern: tuple[Affine, ...]) -> Ref:
+    """With a letter of its own for each subscript, but one letter where the pattern repeats a subscript."""
+    places = [pattern.index(index) for index in pattern] or range(len(ref.indices))
+    return replace(ref, indices=tuple(Affine.of(f"{'ijklm'[place % 5]}″") for place in places))
+
+
+def _make_square(context: Context, hypothesis: Hypothesis, matrix: Term) -> None:
+    """An orthogonal matrix is square, unless its sizes are stated. One with `Q^T Q = I` may be."""
+    rows, columns = matrix.shape
+    may_be = ONE not in matrix.shape and rows != columns and any(map(context.sizes.is_unknown, matrix.shape))
+    if may_be and (hypothesis.is_square or bearing.stretches(context)):
+        raise ShapeError("it is not square", matrix.shape)
 
 
 def _fits(kind: Property, subject: Term) -> bool:
-    if kind in _OF_VECTORS:
+    if kind in bearing.OF_VECTORS:
         return not subject.is_scalar and ONE in subject.shape
     if kind not in _OF_MATRICES:
         return True
@@ -211,7 +144,7 @@ def integer_facts(
     distinct: list[Fact] = []
     for hypothesis in hypotheses:
         gap = _gap(context, hypothesis)
-        if gap is None or hypothesis.is_possibility or not integers.issuperset(gap.symbols):
+        if gap is None or hypothesis.unused or not integers.issuperset(gap.symbols):
             continue
         name = next((name for name, coefficient in gap.coefficients if coefficient == 1), None)
         if name is None:

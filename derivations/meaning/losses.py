@@ -11,7 +11,7 @@ from derivations.algebra.notation import Latex
 from derivations.algebra.terms import Multiply, Term, Unknown, Variable, call, zero
 from derivations.algebra.walking import free_families, free_integers, rebuild, substitute_integers, subterms
 from derivations.errors import DerivationsError
-from derivations.meaning import roles, suppositions
+from derivations.meaning import reach, roles, suppositions
 from derivations.meaning.building import Builder
 from derivations.meaning.choices import Choices
 from derivations.meaning.context import Expansion, Inferences
@@ -130,14 +130,15 @@ def _fill(scope: Scope, found: list[Statement], loss: Statement) -> None:
             and statement.signs[0].text == "="
             and (condition := suppositions.listed_condition(left, right))
         ):
-            scope.suppose(Hypothesis(*condition, None, statement.position))
+            hypothesis = Hypothesis(*condition, None, statement.position)
+            scope.suppose(reach.limited(scope, statement, found, hypothesis))
         elif head := roles.defined_by(scope, statement):
             known = any(old.head.ref.view == head.ref.view for old in scope.defined(head.ref.symbol))
             if not (later and known):
                 scope.define(roles.definition(scope, statement, head, statement.sides[1]))
         elif suppositions.is_hypothesis(scope, statement, 0):
             for link in range(len(statement.signs)):
-                for hypothesis in suppositions.hypotheses(scope, statement, link, None):
+                for hypothesis in suppositions.hypotheses(scope, statement, link, found):
                     scope.suppose(hypothesis)
 
 

@@ -46,8 +46,10 @@ from derivations.meaning.phrases import (
     refs,
     replaced,
     ungrouped,
+    walk,
 )
 from derivations.meaning.problems import NotUnderstoodError
+from derivations.meaning.usage import MINUS_ONE
 from derivations.meaning.variables import entry
 from derivations.meaning.vocabulary import TRIGONOMETRIC
 
@@ -104,7 +106,8 @@ def _demote(context: Context, phrase: Phrase) -> None:
     if last and last.symbol.is_capital and context.rank(last) == 2 and last.view not in context.known.ranks:
         stated = context.survey.rank(last, context.position)
         is_alone = ungrouped(phrase.body if isinstance(phrase, Minus) else phrase) == last
-        if (is_alone or not last.bold) and not (stated and stated.is_stated):
+        is_inverted = Raised(last, MINUS_ONE) in walk(*context.expansion.written)
+        if (is_alone or not last.bold) and not (stated and stated.is_stated) and not is_inverted:
             context.known.ranks[last.view] = 1
             raise Restart
 
@@ -184,10 +187,15 @@ def raised(context: Context, phrase: Raised) -> Term:
 
 
 def _doubt_matrix_function(context: Context, name: str, argument: Term) -> None:
-    if name in ("exp", "log", "sqrt") and ONE not in argument.shape:
-        doubt = Doubt(Weight.GRAVE, f"{name} of a matrix may not be meant entry by entry")
-        context.trail.doubts.append(doubt)
-        context.trail.shape_doubts.append(doubt)
+    if name not in ("exp", "log", "sqrt") or ONE in argument.shape:
+        return
+    is_square = argument.shape == argument.shape.transposed
+    if is_square and not (context.frame.running or context.frame.values or context.trail.definitions):
+        raise NotUnderstoodError(f"{name} of a square matrix is not checked", help="write it for one entry")
+    context.rest_on(f"{name} of a matrix acts entry by entry")
+    doubt = Doubt(Weight.GRAVE, f"{name} of a matrix may not be meant entry by entry")
+    context.trail.doubts.append(doubt)
+    context.trail.shape_doubts.append(doubt)
 
 
 def _whole_number(term: Term) -> int | None:

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 from derivations.algebra.affine import Affine
 from derivations.algebra.claims import Claim, Equation, Fact, Range
-from derivations.algebra.terms import Let, ShapeError, Term
-from derivations.algebra.walking import free_families, free_integers, substitute_integers
-from derivations.meaning import facts
+from derivations.algebra.terms import Apply, Let, Norm, ShapeError, Term
+from derivations.algebra.walking import free_families, free_integers, substitute_integers, subterms
+from derivations.meaning import bearing, facts
 from derivations.meaning.building import Builder
 from derivations.meaning.choices import Choice, Choices
 from derivations.meaning.context import Context, Doubt, Expansion, Inferences, Restart, Trail, Weight
@@ -168,6 +168,7 @@ def read(scope: Scope, question: Question, choices: Choices, depth: Depth) -> Re
         if has_derivative:
             _find_dependent(context, every)
         equation = _equation(context, left, right)
+        _require_real(context, equation)
         context.side = "premise"
         posed = [facts.equation(context, *premise) for premise in premises]
         free = free_integers(equation.left) | free_integers(equation.right)
@@ -201,6 +202,18 @@ def _equation(context: Builder, left: Phrase, right: Phrase) -> Equation:
     return facts.equated(context, (left, right), [first, second])
 
 
+def _require_real(context: Context, equation: Equation) -> None:
+    """What holds of polynomials or exp for every real i holds for the imaginary one. Not so of `|a + ib|`."""
+    if Ref(Symbol("i")) not in context.trail.undefined.values():
+        return
+    for part in subterms(equation.left, equation.right):
+        is_real_only = isinstance(part, Norm) or (
+            isinstance(part, Apply) and part.function in ("abs", "sign")
+        )
+        if is_real_only and ("i", 0) in free_families(part):
+            raise NotUnderstoodError("i may be the imaginary unit, and only real numbers are checked")
+
+
 def _find_dependent(context: Context, phrases: list[Phrase]) -> None:
     """An undefined symbol that is differentiated, by a fraction or a prime, depends on the variable."""
     parts = list(walk(*phrases))
@@ -227,7 +240,7 @@ def _find_dependent(context: Context, phrases: list[Phrase]) -> None:
 
 def claim_of(context: Context, equation: Equation, posed: list[Equation]) -> Claim:
     """The claim with every fact that bears on it, and a name for every size."""
-    hypotheses = facts.relevant(context)
+    hypotheses = bearing.relevant(context)
     stated = [*facts.conditions(context, hypotheses), *context.trail.facts]
     settle(context)
     equations = [_substituted(each, context.sizes.values) for each in (equation, *posed)]

@@ -47,7 +47,7 @@ def resolve(context: Context, ref: Ref) -> Term:
         if (term := _by_definition(context, ref, definition)) is not None:
             return term
         has_definition |= definition.head.ref.view == ref.view and definition.depth < Depth.VALUE
-    if not has_definition and (slope := context.scope.dotted_derivative(ref, None, context.position)):
+    if not has_definition and (slope := context.scope.marked_derivative(ref, None, context.position)):
         return context.term(slope)
     if ref.view in context.dependent:
         return _dependent(context, ref)

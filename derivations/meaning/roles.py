@@ -183,8 +183,7 @@ def defined_by(scope: Scope, statement: Statement) -> Head | None:
 def definition(scope: Scope, statement: Statement, head: Head, side: Side) -> Definition:
     phrase = scope.phrase(side)
     model = is_model(scope, statement, phrase)
-    is_moment = head.ref.symbol.letter.endswith(")")
-    constant = head.parameters is None and is_value(phrase) and not (statement.comment or is_moment)
+    constant = head.parameters is None and is_value(phrase) and not (statement.comment or head.is_moment)
     depth = Depth.VALUE if constant else Depth.SOLVED if model else Depth.PLAIN
     own = (
         ref.indices for ref in refs(*filter(None, [phrase])) if ref.view == head.ref.view and ref != head.ref

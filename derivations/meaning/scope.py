@@ -16,6 +16,8 @@ from derivations.meaning.vocabulary import Vocabulary
 
 _KEPT = 8
 """How many hypotheses about one symbol stay in view."""
+_DOTS: dict[tuple[str, ...], int] = {("dot",): 1, ("ddot",): 2}
+_ORDERS = frozenset("123456")
 CLAUSE = 6
 """How many statements after its use a "where" clause may come."""
 
@@ -30,11 +32,17 @@ class Hypothesis:
     position: Position
     until: int | None = None
     """The last statement to which a passing case applies."""
+    sure_until: int | None = None
+    """The last statement for which the text leaves no doubt that it applies."""
+    is_particular: bool = False
+    """Its subscripts have one value each, and do not stand for all."""
+    is_square: bool = False
+    """The words call it an orthogonal matrix, and do not speak of its columns."""
     total: Running | None = None
     """The sum as written, if that is what says that `left` is centred or sums to one."""
     in_words: bool = False
-    is_possibility: bool = False
-    """It is joined to another by "or", so it cannot be used."""
+    unused: str = ""
+    """Why it cannot be made a fact, if so."""
 
     @property
     def symbols(self) -> set[Symbol]:
@@ -144,20 +152,27 @@ class Scope:
         function = self.formula_of(Head(Ref(symbol._replace(label=""))), position) if symbol.label else None
         return by if function and by in (function.head.parameters or ()) else None
 
-    def dotted_derivative(
+    def marked_derivative(
         self, ref: Ref, arguments: tuple[Phrase, ...] | None, position: Position
     ) -> Slope | None:
-        """What `ẋ` or `ẍ(0)` stands for, if x has a formula in one variable."""
-        *accents, last = ref.symbol.accents or ("",)
-        if last not in ("dot", "ddot"):
+        """What `ẋ`, `ẍ(0)` or `f^{(3)}(x)` stands for, if the letter has a formula in one variable."""
+        symbol = ref.symbol
+        if order := _DOTS.get(symbol.accents[-1:]):
+            symbol = symbol._replace(accents=symbol.accents[:-1])
+        elif arguments and symbol.letter.islower() and symbol.label in _ORDERS:
+            order, symbol = int(symbol.label), symbol._replace(label="")
+        else:
             return None
-        function = replace(ref, symbol=ref.symbol._replace(accents=tuple(accents)))
+        function = replace(ref, symbol=symbol)
         definition = self.formula_of(Head(function), position)
         parameters = (definition.head.parameters if definition else None) or ()
-        if len(parameters) != 1 or len(arguments or parameters) != 1:
+        is_layer = ref.symbol.label and any(each.label in _ORDERS for each in self.reach(symbol, position))
+        if len(parameters) != 1 or len(arguments or parameters) != 1 or is_layer:
             return None
         slope = Slope(Call(function, arguments or parameters), None)
-        return slope if last == "dot" else Slope(slope, None)
+        for _ in range(order - 1):
+            slope = Slope(slope, None)
+        return slope
 
     def primed_variable(self, phrase: Phrase, position: Position) -> Ref | None:
         """The variable, if a prime on the phrase is a derivative: `(x^2)'`, or `y'` after `y = x^2`."""

@@ -64,10 +64,20 @@ def settle(context: Context) -> None:
             and (not extent or extent.upper.constant or extent.lower.constant > 1)
         ):
             extent = summed if not extent or summed.upper.symbols == extent.upper.symbols else extent
+        if extent and sizes.is_unknown(size) and extent.lower == ONE and extent.upper.constant < 0:
+            extent = _whole_of(context, extent)
         if extent:
             _adopt(context, size, extent)
     _settle_counted(context)
     _settle_arrays(context)
+
+
+def _whole_of(context: Context, part: Extent) -> Extent | None:
+    """A sum from 1 to n - 1 leaves out the last of n entries. One over i < j says nothing of their number."""
+    if not set(part.upper.symbols).isdisjoint("ij"):
+        return None
+    whole = Extent(ONE, part.upper.minus(part.upper.constant))
+    return part if context.choices.take(Choice.SHORT_VECTOR) else whole
 
 
 def _adopt(context: Context, size: Affine, extent: Extent) -> None:

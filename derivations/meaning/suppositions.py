@@ -1,4 +1,4 @@
-"""What a document supposes, in formulas or in words, and how far each supposition reaches."""
+"""What a document supposes, in formulas or in words."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from itertools import groupby
 
 from derivations.algebra.affine import ONE
 from derivations.algebra.claims import Property
-from derivations.meaning import declarations, prose
+from derivations.meaning import declarations, descriptions, prose, reach
 from derivations.meaning.definitions import Head, head_of
 from derivations.meaning.phrases import (
     Call,
@@ -24,13 +24,13 @@ from derivations.meaning.phrases import (
     affine,
     is_zero,
     refs,
-    transposed,
 )
+from derivations.meaning.properties import described
 from derivations.meaning.roles import defined_by, definition, is_number
 from derivations.meaning.scope import Hypothesis, Scope
 from derivations.meaning.statements import NEAR, Side, Statement
 from derivations.meaning.vocabulary import core, nodes
-from derivations.reading.syntax import Bracket, Items, Name, Script
+from derivations.reading.syntax import Bracket, Items, Name, Numeral, Script, Signed, Terms
 
 _ORDERS = {
     "<": Property.POSITIVE,
@@ -39,8 +39,6 @@ _ORDERS = {
     "≥": Property.NON_NEGATIVE,
 }
 COMPARISONS = frozenset({*_ORDERS, "≠", "≻", "⪰", "≺", "⪯"})
-_CASE = 12
-"""A supposition for one case holds for at most this many statements."""
 _LABEL_SETS = {
     frozenset({Figure("0"), Figure("1")}): Property.BINARY,
     frozenset({Minus(Figure("1")), Figure("1")}): Property.SIGNS,
@@ -68,6 +66,7 @@ def is_hypothesis(scope: Scope, statement: Statement, link: int) -> bool:
         prose.supposes(statement)
         or prose.constrains(statement)
         or prose.explains_previous(statement)
+        or prose.opens_with_for(statement)
         or (not derived and is_simple_bound(scope, statement))
     )
 
@@ -132,51 +131,6 @@ def is_unit_length(scope: Scope, statement: Statement, left: Phrase, right: Phra
     )
 
 
-def is_piecewise(statement: Statement) -> bool:
-    """Whether its formula bounds one thing from either side, as in `..., x ≥ 0` and `..., x < 0`."""
-    bounds = [chain for chain in statement.formula.chains if chain.signs and chain.signs[0].text in _ORDERS]
-    below, above = ({c.sides for c in bounds if c.signs[0].text in signs} for signs in ("<≤", ">≥"))
-    return bool(below & above)
-
-
-def is_for_some_only(scope: Scope, statement: Statement, statements: Sequence[Statement]) -> bool:
-    """`c_i = 0` for `i > n` says nothing of the other c_i."""
-    following = next(iter(statements[statement.position.number + 1 : statement.position.number + 2]), None)
-    if following is None or len(statement.signs) > 1 or len(following.signs) != 1:
-        return False
-    subject, bounded = (scope.phrase(each.sides[0]) for each in (statement, following))
-    is_clause = not following.opens_formula or prose.qualifies_previous(following)
-    is_own = bool(subject and bounded and subject != bounded and subject.free_letters & bounded.free_letters)
-    return is_clause and is_own and following.signs[0].text in (*COMPARISONS, "∉")
-
-
-def is_one_possibility(scope: Scope, statement: Statement, head: Head, right: Phrase) -> bool:
-    """`a = 0` or `a = b`: nothing that follows may rest on either."""
-    return (
-        not statement.formula.display
-        and (is_number(right) or isinstance(right, Ref))
-        and prose.offers_alternative(statement)
-        and not scope.formula_of(head, statement.position)
-    )
-
-
-def compares_indices(scope: Scope, statement: Statement) -> bool:
-    return all(scope.book.vocabulary.is_index(side.node, statement.position) for side in statement.sides)
-
-
-def end_of_case(scope: Scope, statement: Statement, statements: Sequence[Statement]) -> int | None:
-    """The last statement under a hypothesis for one case: that of its sentence, or of the next display."""
-    if statement.comment or not (compares_indices(scope, statement) or prose.is_passing(statement)):
-        return None
-    last = statement
-    for other in statements[statement.position.number :][:_CASE]:
-        goes_on = (last is statement and prose.heads_case(statement)) or not prose.changes_subject(other)
-        if other.formula is not last.formula and (last.formula.display or not goes_on):
-            break
-        last = other
-    return last.end_of_formula
-
-
 def _first_row(statement: Statement, statements: Sequence[Statement]) -> Statement:
     return statements[statement.end_of_formula + 1 - len(statement.formula.chains)]
 
@@ -184,8 +138,11 @@ def _first_row(statement: Statement, statements: Sequence[Statement]) -> Stateme
 def _trailing(scope: Scope, statement: Statement, statements: Sequence[Statement]) -> Iterator[Hypothesis]:
     """A condition such as "where a > 0" holds for the formula before it."""
     previous = statements[statement.position.number - 1]
-    follows = not statement.opens_formula or (
-        previous.formula.display and prose.qualifies_previous(statement)
+    is_proviso = statement.opens_formula and previous.formula.display and prose.is_proviso(statement)
+    follows = (
+        is_proviso
+        or not statement.opens_formula
+        or (previous.formula.display and prose.qualifies_previous(statement))
     )
     if (
         not (statement.position.number and follows and statement.signs)
@@ -194,22 +151,30 @@ def _trailing(scope: Scope, statement: Statement, statements: Sequence[Statement
     ):
         return
     start = _first_row(previous, statements) if statement.opens_formula else previous
+    sides = scope.phrases(statement.sides)
+    if is_proviso and len(sides) == 2 and [sign.text for sign in statement.signs] == ["="]:
+        if not head_of(sides[0]):
+            yield Hypothesis(
+                None, sides[0], sides[1], start.position, statement.position.number, is_particular=True
+            )
+        return
     for link, sign in enumerate(statement.signs):
-        if (sign.text in COMPARISONS or sign.text == "∈") and is_simple_bound(scope, statement) | (
-            sign.text == "∈"
+        if (sign.text in COMPARISONS or sign.text == "∈") and (
+            sign.text == "∈" or is_proviso or is_simple_bound(scope, statement)
         ):
-            for hypothesis in hypotheses(scope, statement, link, statement.position.number):
-                yield replace(hypothesis, position=start.position)
+            for hypothesis in hypotheses(scope, statement, link, statements):
+                yield replace(hypothesis, position=start.position, until=statement.position.number)
 
 
 def look_ahead(scope: Scope, statements: Sequence[Statement]) -> None:
     """Tell the scope what holds even before it is said: properties, and definitions after "where"."""
-    for statement, following in zip(statements, (*statements[1:], None), strict=False):
-        until = end_of_case(scope, statement, statements) if prose.is_passing(statement) else None
+    for statement in statements:
         number = statement.position.number
-        start = statements[number - 1] if number and until and prose.adds_condition(statement) else statement
-        for hypothesis in described(scope, statement, following):
-            scope.describe(replace(hypothesis, position=_first_row(start, statements).position, until=until))
+        for hypothesis in described(scope, statement):
+            hypothesis = reach.limited(scope, statement, statements, hypothesis)
+            is_added = number and hypothesis.until and prose.adds_condition(statement)
+            start = _first_row(statements[number - 1] if is_added else statement, statements)
+            scope.describe(replace(hypothesis, position=start.position))
         sides = scope.phrases(statement.sides) if [sign.text for sign in statement.signs] == ["="] else []
         if (
             sides[1:]
@@ -219,7 +184,8 @@ def look_ahead(scope: Scope, statements: Sequence[Statement]) -> None:
             scope.describe(found)
         for hypothesis in _trailing(scope, statement, statements):
             scope.describe(hypothesis)
-        if not statement.formula.display and (turn := prose.reintroduces(statement)):
+        words = scope.survey.descriptions.get(statement.position, "")
+        if not statement.formula.display and (turn := descriptions.reintroduces(statement, words)):
             for ref in refs(*_subjects(scope, statement.sides[0])):
                 scope.turns.add(ref.symbol, statement.position, turn)
     for _, group in groupby(statements, key=lambda statement: id(statement.formula)):
@@ -274,13 +240,16 @@ def is_simple_bound(scope: Scope, statement: Statement) -> bool:
     return all(subjects and all(map(is_simple, subjects)) for subjects in sides)
 
 
-def hypotheses(scope: Scope, statement: Statement, link: int, until: int | None) -> Iterator[Hypothesis]:
+def hypotheses(
+    scope: Scope, statement: Statement, link: int, statements: Sequence[Statement]
+) -> Iterator[Hypothesis]:
     """What a comparison or a membership says."""
-    is_possibility = prose.is_either_half(statement)
-    return (replace(each, is_possibility=is_possibility) for each in _compared(scope, statement, link, until))
+    unused = 'a hypothesis with "or" is not used' if prose.is_either_half(statement) else ""
+    for each in _compared(scope, statement, link):
+        yield reach.limited(scope, statement, statements, replace(each, unused=unused))
 
 
-def _compared(scope: Scope, statement: Statement, link: int, until: int | None) -> Iterator[Hypothesis]:
+def _compared(scope: Scope, statement: Statement, link: int) -> Iterator[Hypothesis]:
     sign, position = statement.signs[link].text, statement.position
     lefts, right_side = (
         _subjects(scope, statement.sides[link if sign != "∈" else 0]),
@@ -289,16 +258,16 @@ def _compared(scope: Scope, statement: Statement, link: int, until: int | None) 
     if sign == "∈":
         for left in lefts:
             for kind, high, low in _membership(scope, left, right_side):
-                yield Hypothesis(kind, high, low, position, until)
+                yield Hypothesis(kind, high, low, position)
         return
     for left in lefts if sign in COMPARISONS else ():
         for right in _subjects(scope, right_side):
             high, low = (right, left) if sign in "<≤≺⪯" else (left, right)
             if sign in _ORDERS or sign == "≠":
-                yield Hypothesis(_ORDERS.get(sign, Property.NON_ZERO), high, low, position, until)
+                yield Hypothesis(_ORDERS.get(sign, Property.NON_ZERO), high, low, position)
             elif is_zero(low):
                 kind = Property.POSITIVE_DEFINITE if sign in "≻≺" else Property.SYMMETRIC
-                yield Hypothesis(kind, high, None, position, until)
+                yield Hypothesis(kind, high, None, position)
 
 
 def _membership(scope: Scope, member: Phrase, side: Side) -> Iterator[tuple[Property, Phrase, Phrase | None]]:
@@ -312,6 +281,8 @@ def _membership(scope: Scope, member: Phrase, side: Side) -> Iterator[tuple[Prop
         yield Property.NATURAL, member, None
     elif isinstance(base, Name) and any(Name("+") in nodes(script) for script in scripts):
         yield Property.POSITIVE, member, None
+    elif isinstance(base, Bracket) and base.body == Terms((Signed("±", Numeral("1")),)):
+        yield Property.SIGNS, member, None
     elif isinstance(base, Bracket) and isinstance(base.body, Items):
         ends = [declarations.read(scope.book, side, item) for item in base.body.items]
         if (
@@ -325,36 +296,3 @@ def _membership(scope: Scope, member: Phrase, side: Side) -> Iterator[tuple[Prop
             yield from (
                 (kind, high, low) for high, low in ((member, ends[0]), (ends[1], member)) if high and low
             )
-
-
-def described(scope: Scope, statement: Statement, following: Statement | None) -> Iterator[Hypothesis]:
-    """The properties that words give a formula's first symbol, or a normal distribution its covariance."""
-    for sign, side in zip(statement.signs, statement.sides[1:], strict=True):
-        law = scope.phrase(side)
-        if sign.text == "∼" and isinstance(law, Call) and law.function.symbol.letter in ("N", "MN", "MVN"):
-            spreads = (
-                ref for ref in refs(*law.arguments[1:]) if ref.symbol.is_capital and ref.symbol.letter != "I"
-            )
-            yield from (
-                Hypothesis(Property.POSITIVE_DEFINITE, ref, None, statement.position) for ref in spreads
-            )
-    # What is said of a defined name is for the document to prove.
-    if statement.formula.display or len(statement.formula.chains) > 1 or defined_by(scope, statement):
-        return
-    words = prose.description(statement)
-    if following and not following.signs and prose.joins_size(statement.after, size_first=False):
-        words += prose.after_size(following)
-    elif following and not (statement.signs or following.signs) and prose.goes_on_listing(statement):
-        words += (
-            f" {prose.predicate(following)}"
-            if prose.predicate(following).startswith(("are", "be", "は", "都"))
-            else ""
-        )
-    for subject in _subjects(scope, statement.sides[0]):
-        if isinstance(subject, Ref):
-            yield from (
-                Hypothesis(kind, subject, None, statement.position, in_words=True)
-                for kind in prose.properties(words)
-            )
-            if prose.is_unit_vector(words):
-                yield Hypothesis(None, Times((transposed(subject), subject)), Figure("1"), statement.position)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from derivations.meaning import declarations, prose
+from derivations.meaning import declarations, descriptions, prose
 from derivations.meaning.declarations import Extent, Layout
 from derivations.meaning.definitions import moment_kind
 from derivations.meaning.phrases import (
@@ -20,6 +21,7 @@ from derivations.meaning.phrases import (
     Running,
     Slope,
     Symbol,
+    Times,
     View,
     affine,
     refs,
@@ -81,8 +83,11 @@ class Survey:
         """The letters taken from 1 or from a datum: no π of a circle, and no count."""
         self.topics = Timeline[str, bool]()
         """Where the prose names a convention, such as `sigmoid`."""
+        self.descriptions: dict[Position, str] = {}
+        """The words that describe each formula in running text."""
         self._symbols = Timeline[Symbol, bool]()
         self._arrays = Timeline[None, bool]()
+        self._generalising = [each.position.number for each in statements if prose.generalises(each)]
         for statement in statements:
             self._declare(statement)
             for topic in prose.topics(statement.before + statement.after) if statement.opens_formula else ():
@@ -152,6 +157,15 @@ class Survey:
             for there, _ in self._symbols.around(symbol, position)
         )
 
+    def before_generalising(self, position: Position) -> int | None:
+        """The last statement from there on before words such as "in general" leave a special case behind."""
+        at = bisect_right(self._generalising, position.number)
+        return self._generalising[at] - 1 if at < len(self._generalising) else None
+
+    def generalises(self, start: Position, end: Position) -> bool:
+        last = self.before_generalising(start)
+        return last is not None and end.number > last
+
     def speaks_of_arrays(self, position: Position) -> bool:
         return bool(self._arrays.nearby(None, position))
 
@@ -160,9 +174,11 @@ class Survey:
 
     def _note_indices(self, phrase: Phrase, position: Position, bound: dict[str, Extent]) -> None:
         if isinstance(phrase, Running) and phrase.lower is not None and phrase.upper is not None:
-            bound = {**bound, phrase.index: Extent(phrase.lower, phrase.upper)}
-            if not phrase.lower.symbols and phrase.kind in "∑∏":
-                self.limits.add(phrase.index, position, bound[phrase.index])
+            # The inner sum of a triangle does not show how many values its index has.
+            if not any(name in bound or name in "ij" for name in phrase.upper.symbols):
+                bound = {**bound, phrase.index: Extent(phrase.lower, phrase.upper)}
+                if not phrase.lower.symbols and phrase.kind in "∑∏":
+                    self.limits.add(phrase.index, position, bound[phrase.index])
         elif isinstance(phrase, Ref) and (
             not phrase.indices or any(index.symbols for index in phrase.indices)
         ):
@@ -212,9 +228,18 @@ class Survey:
                 self._state(names, 2, position)
             elif sign.text in ("=", ":=", "∈"):
                 self._declare_by_listing(names, side, position)
+                for ref in names if self._has_imaginary_part(side) else ():
+                    self.complex.add(ref.symbol, position, True)
         self._declare_range(statement)
         if not statement.formula.display and len(statement.formula.chains) == 1:
             self._declare_by_prose(statement, names)
+
+    def _has_imaginary_part(self, side: Side) -> bool:
+        """`a + bi`."""
+        match self._book.usual(side):
+            case Plus((_, Times(factors) | Minus(Times(factors)))) if Ref(Symbol("i")) in factors:
+                return not self._book.vocabulary.is_integer("i", side.position)
+        return False
 
     def _declare_by_listing(self, names: list[Ref], side: Side, position: Position) -> None:
         phrase = self._book.usual(side)
@@ -241,11 +266,17 @@ class Survey:
 
     def _declare_by_prose(self, statement: Statement, names: list[Ref]) -> None:
         position, following = statement.position, self._next(statement)
-        description = prose.description(statement)
-        axes = prose.rank(description)
-        if names and prose.holds_fixed(statement):
+        description = descriptions.description(statement, self._statements)
+        self.descriptions[position] = description
+        axes = descriptions.rank(description)
+        for ref in names:
+            if descriptions.is_random(description):
+                self.random.add(ref.symbol, position, True)
+            if descriptions.is_complex(description):
+                self.complex.add(ref.symbol, position, True)
+        if names and descriptions.holds_fixed(statement):
             self.variables.add(names[0].symbol, position, True)
-        if names and prose.names_identity(description):
+        if names and descriptions.names_identity(description):
             self.identities.add(names[0].symbol, position, True)
         if names and axes is not None and not statement.signs:
             self._state([ref for ref in names if not ref.bold or axes], axes, position)
@@ -254,7 +285,7 @@ class Survey:
         # "$X$ is an $n \times p$ matrix", and "an $n \times p$ matrix $X$".
         for named, sized in ((statement, following), (following, statement)):
             layout = None if sized.signs else declarations.in_words(self._book, sized, self._next(sized))
-            if layout and prose.joins_size(statement.after, size_first=sized is statement):
+            if layout and descriptions.joins_size(statement.after, size_first=sized is statement):
                 subjects = [phrase for phrase, _ in declarations.listed(self._book, named.sides[0])]
                 self._lay_out([ref for ref in subjects if isinstance(ref, Ref)], layout, named.position)
 

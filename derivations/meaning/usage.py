@@ -107,7 +107,7 @@ class Usage:
                 )
             elif self._may_be_matrix(left) and self._may_be_matrix(right):
                 # Read as numbers they would commute, and `AB = BA` would be proved.
-                yield from self.as_array(Times((left, right)), firm=False)
+                yield from self.as_array(Plus((left, right)), firm=False)
 
     def _in_dot_product(self, *pair: Phrase) -> Iterator[Use]:
         """`w · x_i` is an inner product, while `η · w` scales."""
@@ -117,7 +117,10 @@ class Usage:
                 yield from self.as_array(other, firm=False)
 
     def _may_be_matrix(self, phrase: Phrase) -> bool:
-        return _is_capital(phrase) and all(
+        terms = (
+            phrase.body.terms if isinstance(phrase, Group) and isinstance(phrase.body, Plus) else (phrase,)
+        )
+        return all(map(_is_capital, terms)) and all(
             self._is_open(ref) and not (ref.indices or self.is_random(ref)) for ref in refs(phrase)
         )
 

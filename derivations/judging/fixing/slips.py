@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from derivations.judging.fixing.edits import (
     Edit,
@@ -242,7 +242,9 @@ def orders(passage: Passage) -> Iterator[Edit]:
     for site in passage.sites:
         if not isinstance(site.node, Row) or site.is_index:
             continue
-        slots = [node for node in site.node.factors if is_factor(Site(node, site))][:8]
+        # To pull a factor out of a derivative is no change of order.
+        operand = takewhile(lambda node: not _is_operator(node), site.node.factors[::-1])
+        slots = [node for node in [*operand][::-1] if is_factor(Site(node, site))][:8]
         count = len(slots)
         moves = [(at, at + 1) for at in range(count - 1)]
         moves += [(start, end) for start in range(count) for end in range(count) if abs(start - end) > 1]
@@ -253,6 +255,15 @@ def orders(passage: Passage) -> Iterator[Edit]:
             yield _reordered(passage, slots, order, f"put {brief(passage, slots[start])} {place}")
         if count > 2:
             yield _reordered(passage, slots, slots[::-1], f"reverse the product {brief(passage, site.node)}")
+
+
+def _is_operator(node: Node) -> bool:
+    """`∇_w` or `d/dx`."""
+    if isinstance(node, Ratio):
+        return node.numerator in (Name("∂"), Name("d"), Name("d", "roman")) and is_differential(
+            node.denominator
+        )
+    return isinstance(node, Script) and node.base in (Name("∇"), Name("∂"))
 
 
 def _reordered(passage: Passage, slots: list[Node], order: list[Node], description: str) -> Edit:

@@ -1,0 +1,114 @@
+"""How far a supposition reaches: over which statements, and over which subscripts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derivations.meaning import prose
+from derivations.meaning.definitions import Head
+from derivations.meaning.phrases import Phrase, Ref, refs
+from derivations.meaning.roles import is_number
+from derivations.meaning.scope import Hypothesis, Scope
+from derivations.meaning.statements import Statement
+
+_ORDERS = ("<", ">", "≤", "≥")
+_CASE = 12
+"""A supposition for one case holds for at most this many statements."""
+
+
+def limited(
+    scope: Scope, statement: Statement, statements: Sequence[Statement], hypothesis: Hypothesis
+) -> Hypothesis:
+    """The hypothesis, with what the words around its statement say of its reach."""
+    if statement.comment:
+        return hypothesis
+    number = statement.position.number
+    if prose.only_mentions(statement):
+        return replace(hypothesis, until=number)
+    until, sure_until = _end_of_case(scope, statement, statements), hypothesis.sure_until
+    if until is not None and prose.ends_on_condition(statement):
+        sure_until = statement.end_of_formula
+    elif until is None and sure_until is None and prose.is_special(statement) and not _is_member(statement):
+        sure_until = scope.survey.before_generalising(statement.position)
+    clauses = _clauses(scope, statement, statements, hypothesis)
+    is_particular = until is not None or any(map(prose.says_some, (statement, *clauses)))
+    if any(_restricts(scope, clause) for clause in clauses):
+        sure_until = -1
+    return replace(hypothesis, until=until, sure_until=sure_until, is_particular=is_particular)
+
+
+def _is_member(statement: Statement) -> bool:
+    return any(sign.text == "∈" for sign in statement.signs)
+
+
+def _clauses(
+    scope: Scope, statement: Statement, statements: Sequence[Statement], hypothesis: Hypothesis
+) -> list[Statement]:
+    """The statements beside it, in its sentence, that are about one of its subscripts."""
+    letters = {name for ref in refs(hypothesis.left) for index in ref.indices for name in index.symbols}
+    number = statement.position.number
+    pairs = [(number - 1, number), (number + 1, number + 1)] if letters else []
+    return [
+        statements[at]
+        for at, later in pairs
+        if 0 <= at < len(statements)
+        and (not statements[later].opens_formula or prose.shares_sentence(statements[later]))
+        and any(
+            isinstance(side, Ref) and str(side) in letters for side in scope.phrases(statements[at].sides)
+        )
+    ]
+
+
+def _restricts(scope: Scope, clause: Statement) -> bool:
+    """`i ≤ k` and `i ∈ S`, but not `1 ≤ i ≤ n` or `i ∈ {1, ..., n}`."""
+    if len(clause.signs) != 1 or clause.signs[0].text == "=":
+        return False
+    other = scope.phrase(clause.sides[1])
+    return isinstance(other, Ref) and other.symbol.font != "blackboard"
+
+
+def is_piecewise(statement: Statement) -> bool:
+    """Whether its formula bounds one thing from either side, as in `..., x ≥ 0` and `..., x < 0`."""
+    bounds = [chain for chain in statement.formula.chains if chain.signs and chain.signs[0].text in _ORDERS]
+    below, above = ({c.sides for c in bounds if c.signs[0].text in signs} for signs in ("<≤", ">≥"))
+    return bool(below & above)
+
+
+def is_for_some_only(scope: Scope, statement: Statement, statements: Sequence[Statement]) -> bool:
+    """`c_i = 0` for `i > n` says nothing of the other c_i."""
+    following = next(iter(statements[statement.position.number + 1 : statement.position.number + 2]), None)
+    if following is None or len(statement.signs) > 1 or len(following.signs) != 1:
+        return False
+    subject, bounded = (scope.phrase(each.sides[0]) for each in (statement, following))
+    is_clause = not following.opens_formula or prose.qualifies_previous(following)
+    is_own = bool(subject and bounded and subject != bounded and subject.free_letters & bounded.free_letters)
+    return is_clause and is_own and following.signs[0].text in (*_ORDERS, "≠", "∉")
+
+
+def is_one_possibility(scope: Scope, statement: Statement, head: Head, right: Phrase) -> bool:
+    """`a = 0` or `a = b`, or "whether `a = 0`": nothing that follows may rest on it."""
+    return (
+        not statement.formula.display
+        and (is_number(right) or isinstance(right, Ref))
+        and (prose.offers_alternative(statement) or prose.only_mentions(statement))
+        and not scope.formula_of(head, statement.position)
+    )
+
+
+def compares_indices(scope: Scope, statement: Statement) -> bool:
+    return all(scope.book.vocabulary.is_index(side.node, statement.position) for side in statement.sides)
+
+
+def _end_of_case(scope: Scope, statement: Statement, statements: Sequence[Statement]) -> int | None:
+    """The last statement under a hypothesis for one case: that of its sentence, or of the next display."""
+    if not ((statement.signs and compares_indices(scope, statement)) or prose.is_passing(statement)):
+        return None
+    last = statement
+    for other in statements[statement.position.number :][:_CASE]:
+        goes_on = (last is statement and prose.heads_case(statement)) or not prose.changes_subject(other)
+        is_over = last.formula.display or not goes_on or prose.turns_to_other_case(other)
+        if other.formula is not last.formula and is_over:
+            break
+        last = other
+    return last.end_of_formula
