@@ -46,6 +46,7 @@ class Choice(Enum):
     HELD_FIXED = "a defined name is held fixed in the derivative"
     OTHER_INDICES = "different free indices have different values"
     WIDER_HYPOTHESES = "a hypothesis reaches further than the text takes it"
+    INDEPENDENT = "a symbol with no formula does not depend on the variable of the derivative"
     SHORT_VECTOR = "a sum that stops before n covers the whole vector"
 
     @property
@@ -59,6 +60,7 @@ ADVICE = {
     Choice.HELD_FIXED: "give the quantity that is held fixed a name without a definition",
     Choice.OTHER_INDICES: "say so, as in `derivations: assume i \\neq j`",
     Choice.WIDER_HYPOTHESES: "state what holds here, in a formula or in a `derivations: assume` comment",
+    Choice.INDEPENDENT: "give it a formula, or say that it is held fixed",
     Choice.SHORT_VECTOR: "state its length, as in `derivations: let x \\in \\mathbb{R}^{n - 1}`",
 }
 """For each reading that confirms nothing, how the author can say that it is meant."""

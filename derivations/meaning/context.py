@@ -143,6 +143,8 @@ class Trail:
     random: set[Term] = field(default_factory=set)
     vacuous: dict[Term, tuple[Ref, bool]] = field(default_factory=dict)
     """For each derivative that lacks its variable: that, and whether by custom its symbols depend on it."""
+    provisos: set[Choice] = field(default_factory=set)
+    """The departures that it took without being asked."""
     units: int = 0
     has_arrays: bool = False
     has_demoted_capital: bool = False

@@ -11,6 +11,7 @@ from derivations.meaning.calls import argument_for, function_of
 from derivations.meaning.choices import Choice
 from derivations.meaning.context import Context, Doubt, Quoted, Restart, Weight
 from derivations.meaning.definitions import Depth, Head, parameter_name
+from derivations.meaning.dependence import note_dependence
 from derivations.meaning.phrases import At, Call, Op, Phrase, Ref, Slope, Symbol, refs, ungrouped
 from derivations.meaning.problems import NotUnderstoodError, undefined
 from derivations.meaning.references import candidates, placed, resolve, table
@@ -205,6 +206,7 @@ def _laid_out(context: Context, phrase: Slope, body: Term, own: Term, ref: Ref, 
         own, flipped = own.matrix, not flipped
     if not isinstance(own, Variable):
         raise NotUnderstoodError(f"a derivative by {ref} is not checked")
+    note_dependence(context, phrase, body, ref)
     if own.family in free_families(body):
         return _arranged(context, phrase, body, own, flipped)
     _explain_absence(context, body, own, ref)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from enum import Enum
 
 from derivations.algebra.claims import Property
 from derivations.meaning.sentences import SENTENCE_END, follow_up, open_sentence, words
@@ -131,6 +132,14 @@ _STARTS_TO_SPEAK = re.compile(
     re.IGNORECASE,
 )
 _TIMES = re.compile(r"\\times|×")
+_ANY_FUNCTION = words(r"(?:any|arbitrary|general) (?:\w+ )?function", "(?:任意|一般)[の的]?(?:関数|函数)")
+_NOW_LET = re.compile(r"\bnow (?:let|suppose|assume)\s*$", re.IGNORECASE)
+_ANY_AT_ALL = re.compile(r"(?:any|arbitrary|.*任意の?)\s*")
+_EVERY_ONE = re.compile(
+    r"(?:\b(?:all|every) (?:real|matri|vector)\w*(?: numbers?)?|(?:[すベべ全]+ての|所有)[実实]数)\s*$"
+)
+_FUNCTION_OF = re.compile(r"\s*(?:(?:is|be|as) an? (?:\w+ )?function of|depends on)\s*")
+_ITS_FUNCTION = re.compile(r"\s*(?:の関数|に依存(?!しな)|的函数)")
 _LONGEST_LIST = 6
 _RANKS = (
     (words(r"matrix|matrices", "行列(?![式をのに表計])|[矩方]阵(?![的形])"), 2),
@@ -156,6 +165,16 @@ _PARTS_OF = re.compile(
 )
 _HAS = re.compile(r"\s*ha(?:s|ve)\b")
 _NOT_OF_IT = re.compile(r"\b(?:of|by|with|to|in|for|on|from|than|times)\b|の$|的$")
+
+
+class Turn(Enum):
+    """How the text takes a symbol up again. What follows says nothing of what came before."""
+
+    HERE = "it starts to speak of it"
+    DECLARED = "it gives it a set or a distribution"
+    WIDER = "it may leave what was said of it behind"
+    ANY_FUNCTION = "it takes back its formula too"
+    ANEW = "it takes back what was said of it"
 
 
 def description(statement: Statement, statements: Sequence[Statement]) -> str:
@@ -288,14 +307,26 @@ def holds_fixed(statement: Statement) -> bool:
     )
 
 
-def reintroduces(statement: Statement, described_as: str) -> str | None:
-    """`anew` if the words take back what was said of the symbol, `here` if they only start to speak of it."""
+def is_function_of(statement: Statement, following: Statement) -> bool:
+    """As in "y depends on x"."""
+    return bool(_FUNCTION_OF.fullmatch(statement.after)) or (
+        statement.after.strip() in ("は", "が", "を", "是", "为")
+        and bool(_ITS_FUNCTION.match(following.after))
+    )
+
+
+def reintroduces(statement: Statement, described_as: str) -> Turn | None:
     sentence = open_sentence(statement)
-    if _WITHDRAWS.search(described_as) or re.search(
-        r"\bnow (?:let|suppose|assume)\s*$", sentence, re.IGNORECASE
-    ):
-        return "anew"
-    return "here" if _STARTS_TO_SPEAK.search(sentence) else None
+    if _ANY_FUNCTION.search(described_as):
+        return Turn.ANY_FUNCTION
+    if _NOW_LET.search(sentence):
+        return Turn.ANEW
+    if _WITHDRAWS.search(described_as):
+        # "For any θ" may well mean any in its stated range.
+        return Turn.WIDER if _ANY_AT_ALL.fullmatch(described_as) else Turn.ANEW
+    if _EVERY_ONE.search(sentence):
+        return Turn.WIDER
+    return Turn.HERE if _STARTS_TO_SPEAK.search(sentence) else None
 
 
 def rank(text: str) -> int | None:

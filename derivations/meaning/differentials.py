@@ -19,6 +19,7 @@ class Differential:
     operand: Node | None = None
     """None when it is an operator, which applies to what follows."""
     nabla: bool = False
+    is_ordinary: bool = False
 
 
 def row_of(factors: Sequence[Node]) -> Node:
@@ -76,7 +77,7 @@ def _quotient(top: Sequence[Node], bottom: Sequence[Node]) -> Differential | Non
             missing -= _order(variable) - 1
     if missing:
         raise NotUnderstoodError("the orders above and below the bar of a derivative differ")
-    return Differential(tuple(variables), row_of(top[1:]) if top[1:] else None)
+    return Differential(tuple(variables), row_of(top[1:]) if top[1:] else None, is_ordinary=letter == "d")
 
 
 def _as_denominator(factors: Sequence[Node]) -> Sequence[Node]:

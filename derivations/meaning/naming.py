@@ -16,6 +16,7 @@ from derivations.meaning.vocabulary import (
     children,
     core,
     factors_of,
+    is_bracketed_index,
     is_name,
     nodes,
 )
@@ -26,7 +27,11 @@ from derivations.reading.syntax import (
     Name,
     Node,
     Numeral,
+    Operator,
+    Ratio,
+    Root,
     Row,
+    Script,
     Signed,
     Terms,
     Words,
@@ -34,6 +39,7 @@ from derivations.reading.syntax import (
 
 _DATA_LETTERS = frozenset("xyzuvwXYZ")
 _LABELS = frozenset({"new", "old", "opt", "ols", "mle", "map", "ridge", "true", "test", "train"})
+_STAGES = {Affine(0): "filtered", Affine(-1): "predicted"}
 
 
 def named(name: Name) -> Ref:
@@ -52,6 +58,19 @@ def spelled(node: Node) -> str:
             return "".join(spelled(side) + sign for side, sign in zip(sides, (*signs, ""), strict=True))
         case Signed(sign, body):
             return sign + spelled(body)
+        case Items(items, separators):
+            marks = (*(mark.strip(",") for mark in separators), "")
+            return "".join(spelled(item) + mark for item, mark in zip(items, marks, strict=True))
+        case Ratio(numerator, denominator):
+            return f"{spelled(numerator)}/{spelled(denominator)}"
+        case Script(base, below, above):
+            return spelled(base) + (spelled(below) if below else "") + (f"^{spelled(above)}" if above else "")
+        case Operator("/"):
+            return "/"
+        case Root(body):
+            return f"√{spelled(body)}"
+        case Bracket("|" | "‖" as bar, body):
+            return bar + spelled(body) + bar
     return "".join(map(spelled, children(node)))
 
 
@@ -94,7 +113,14 @@ class Subscripts:
             and not self._takes(ref, 1)
         ):
             return labelled(ref, below)  # W_1 and W_2 need not even have one shape.
-        return replace(ref, indices=(*ref.indices, *map(self.integer, pieces)))
+        indices = tuple(map(self.integer, pieces))
+        if isinstance(below, Items) and "|" in below.separators:
+            # `P_{t|t-1}` is no entry of P, and no earlier value of `P_{t|t}`.
+            stage = _STAGES.get(indices[-1].minus(indices[0])) if len(indices) == 2 else None
+            ref, indices = labelled(ref, Words(stage or "|")), indices[:1] if stage else indices
+        elif is_bracketed_index(below) and self._takes(ref, 1):
+            ref = labelled(ref, Words("()"))  # Beside `x_i`, an `x_{(i)}` is ordered, or leaves one out.
+        return replace(ref, indices=(*ref.indices, *indices))
 
     def attach_above(self, ref: Ref, above: Node, index: Affine) -> Ref:
         if not index.symbols and not self._takes(ref, RAISED):

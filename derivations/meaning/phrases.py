@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, reduce
 from itertools import chain
 from typing import Any, NamedTuple
@@ -214,6 +214,8 @@ class Slope(Phrase):
     body: Phrase
     variable: Phrase | None
     nabla: bool = False
+    is_ordinary: bool = field(default=False, compare=False)
+    """It is written with d, not ∂."""
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,7 @@ _NAME_MARKS: dict[Node, str] = {Name("*"): "*", Name("+"): "⁺", Name("-"): "�
 _SIGNS = frozenset("∑∏∫∞∂∇⊤′†%*+-?")
 _UNITS = re.compile(r"[kcm]m|[km]g|m[sLl]|k?Hz|kWh?|[KMG]B|dB|sec|min|mph|mol")
 _UPRIGHT_UNITS = re.compile(rf"{_UNITS.pattern}|[mgshLlJWNKV]|[a-z]{{3,}}s|[^\x00-\u2fff]+")
+_MAGNITUDE = re.compile("hundred|thousand|illion|[百千万億亿兆]")
 
 
 def _is_unit(nodes: Sequence[Node]) -> bool:
@@ -144,6 +145,8 @@ class _Phrasing(Rows):
                 return Group(Plus((Figure(text), self.phrase(part))))
             case (Numeral(text), Dots()) if "." in text:
                 return Figure(text)
+            case (Numeral(), syntax.Words(word) | Name(word)) if _MAGNITUDE.search(word):
+                raise NotUnderstoodError(f"a number with `{word.strip()}` is not checked")
             case (Numeral(text), *unit) if _is_unit(unit):
                 return Op("unit", (Figure(text),))
         return None
@@ -191,6 +194,8 @@ class _Phrasing(Rows):
 
     def dressed(self, node: Node, inner: Phrase) -> Phrase:
         if isinstance(node, syntax.Factorial):
+            if isinstance(node.body, syntax.Factorial):
+                raise NotUnderstoodError("a double factorial is not checked")
             return Op("factorial", (self.dressed(node.body, inner),))
         if not isinstance(node, Script):
             return inner

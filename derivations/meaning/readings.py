@@ -178,7 +178,7 @@ def read(scope: Scope, question: Question, choices: Choices, depth: Depth) -> Re
         return Reading(
             question.weakening.restated(claim) if question.weakening else claim,
             context.trail,
-            choices.taken,
+            choices.taken | context.trail.provisos,
             depth,
             expansion.variables,
             context.known,

@@ -205,7 +205,7 @@ class Rows(ABC):
         variables = [None if node is None else ungrouped(self.phrase(node)) for node in written.variables]
         # In ∂²f/∂a∂bᵀ the rows follow a, so the transposed variable is taken last.
         for variable in sorted(variables, key=lambda variable: isinstance(variable, Op)):
-            body = Slope(body, variable, written.nabla)
+            body = Slope(body, variable, written.nabla, written.is_ordinary)
         return (transposed(body) if flipped else body), rest
 
     def _differentiated(self, written: Differential, nodes: Sequence[Node]) -> tuple[Phrase, Sequence[Node]]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from derivations.algebra.claims import Property
 from derivations.meaning.definitions import Definition, Depth, Head, primed
+from derivations.meaning.descriptions import Turn
 from derivations.meaning.phrases import Call, Op, Phrase, Ref, Running, Slope, Symbol, refs
 from derivations.meaning.phrasing import Phrasebook
 from derivations.meaning.statements import FAR, Position, Side, Statement, Timeline
@@ -58,8 +59,7 @@ class Scope:
         self._definitions: defaultdict[Symbol, list[Definition]] = defaultdict(list)
         self._upcoming = Timeline[Symbol, tuple[Definition, int]]()
         self._hypotheses: defaultdict[Symbol, list[Hypothesis]] = defaultdict(list)
-        self.turns = Timeline[Symbol, str]()
-        """Where the prose introduces a symbol: what follows says nothing of what came before."""
+        self.turns = Timeline[Symbol, Turn]()
         self._described = Timeline[Symbol, Hypothesis]()
 
     def define(self, definition: Definition) -> None:
@@ -97,6 +97,9 @@ class Scope:
             if there > position and there.is_near(position) and position.number > after
         ]
         earlier = self.defined(symbol)
+        for at, turn in self.turns.around(symbol, position) if earlier else ():
+            if turn is Turn.ANY_FUNCTION and at <= position:
+                earlier = [each for each in earlier if each.position >= at]
         outdated = not (earlier and earlier[0].position.is_near(position))
         clause = [d for d in later if outdated and d.position.number - position.number <= CLAUSE]
         return clause + earlier + later[len(clause) :]
@@ -201,22 +204,26 @@ class Scope:
             stated = self._hypotheses.get(symbol, [])
             described = [each for _, each in self._described.around(symbol, position)]
             described = [each for each in described if not any(_overrides(other, each) for other in stated)]
-            found.update(
-                (each, None) for each in (*stated, *described) if self._holds_at(each, symbol, position)
-            )
+            turns = self.turns.around(symbol, position)
+            in_force = (_in_force(each, turns, position) for each in (*stated, *described))
+            found.update((each, None) for each in in_force if each)
         return list(found)
 
-    def _holds_at(self, hypothesis: Hypothesis, symbol: Symbol, position: Position) -> bool:
-        there, turns = hypothesis.position, self.turns.around(symbol, position)
-        if there > position:
-            return (
-                there.is_near(position)
-                and hypothesis.until is None
-                and not any(position < at <= there for at, _ in turns)
-            )
-        ended = hypothesis.until is not None and position.number > hypothesis.until
-        withdrawn = any(there < at <= position and turn == "anew" for at, turn in turns)
-        return not (ended or withdrawn or there.is_far(position))
+
+def _in_force(
+    hypothesis: Hypothesis, turns: list[tuple[Position, Turn]], position: Position
+) -> Hypothesis | None:
+    """The hypothesis as it stands there, given the turns of one of its symbols."""
+    there = hypothesis.position
+    if there > position:
+        is_new = any(position < at <= there and turn is not Turn.DECLARED for at, turn in turns)
+        return hypothesis if there.is_near(position) and hypothesis.until is None and not is_new else None
+    since = [(at, turn) for at, turn in turns if there < at <= position]
+    is_over = hypothesis.until is not None and position.number > hypothesis.until
+    if is_over or there.is_far(position) or any(turn in (Turn.ANEW, Turn.ANY_FUNCTION) for _, turn in since):
+        return None
+    may_be_over = any(turn is Turn.WIDER or at.section != there.section for at, turn in since)
+    return replace(hypothesis, sure_until=-1) if may_be_over else hypothesis
 
 
 def _overrides(stated: Hypothesis, described: Hypothesis) -> bool:

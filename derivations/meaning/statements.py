@@ -11,6 +11,7 @@ from itertools import accumulate
 from typing import Generic, NamedTuple, TypeVar
 
 from derivations.reading.document import Directive, Document, Formula
+from derivations.reading.joining import BREAK
 from derivations.reading.syntax import Chain, Node, Sign, Unreadable
 
 NEAR = 40
@@ -51,7 +52,7 @@ class Side:
 
     @property
     def latex(self) -> str:
-        return self.formula.source[self.node.span]
+        return BREAK.sub(" ", self.formula.source[self.node.span])
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from derivations.algebra.affine import ONE
 from derivations.algebra.claims import Property
 from derivations.meaning import declarations, descriptions, prose, reach
 from derivations.meaning.definitions import Head, head_of
+from derivations.meaning.descriptions import Turn
 from derivations.meaning.phrases import (
     Call,
     Figure,
@@ -184,10 +185,10 @@ def look_ahead(scope: Scope, statements: Sequence[Statement]) -> None:
             scope.describe(found)
         for hypothesis in _trailing(scope, statement, statements):
             scope.describe(hypothesis)
-        words = scope.survey.descriptions.get(statement.position, "")
-        if not statement.formula.display and (turn := descriptions.reintroduces(statement, words)):
-            for ref in refs(*_subjects(scope, statement.sides[0])):
-                scope.turns.add(ref.symbol, statement.position, turn)
+        if turn := _turn(scope, statement):
+            for subject in _subjects(scope, statement.sides[0]):
+                for ref in refs(subject) if isinstance(subject, Ref) or turn is not Turn.DECLARED else ():
+                    scope.turns.add(ref.symbol, statement.position, turn)
     for _, group in groupby(statements, key=lambda statement: id(statement.formula)):
         rows = list(group)
         heads = [defined_by(scope, row) for row in rows]
@@ -207,6 +208,14 @@ def look_ahead(scope: Scope, statements: Sequence[Statement]) -> None:
                 scope.expect(
                     definition(scope, row, head, row.sides[1]), _last_equated(scope, head, row, statements)
                 )
+
+
+def _turn(scope: Scope, statement: Statement) -> Turn | None:
+    if statement.formula.display:
+        return None
+    turn = descriptions.reintroduces(statement, scope.survey.descriptions.get(statement.position, ""))
+    is_declared = any(sign.text in ("∈", "∼") for sign in statement.signs)
+    return Turn.DECLARED if is_declared and turn is None else turn
 
 
 def _last_equated(scope: Scope, head: Head, statement: Statement, statements: Sequence[Statement]) -> int:

@@ -75,6 +75,8 @@ class Survey:
         self.by_columns = Timeline[Symbol, bool]()
         self.variables = Timeline[Symbol, bool]()
         """What derivatives are taken by, or are said to hold fixed."""
+        self.dependents = Timeline[tuple[Symbol, Symbol], bool]()
+        """Each symbol with one of which it is said to be a function."""
         self.complex = Timeline[Symbol, bool]()
         self.random = Timeline[Symbol, bool]()
         self.identities = Timeline[Symbol, bool]()
@@ -248,6 +250,9 @@ class Survey:
                 if isinstance(item, Integer) and extent and item.value.symbol:
                     for ref in names:
                         self.ranges.add(str(ref.symbol), position, extent)
+        elif isinstance(phrase, Call) and [phrase.function] == names:  # y = y(x)
+            for other in refs(*phrase.arguments):
+                self.dependents.add((phrase.function.symbol, other.symbol), position, True)
         elif len(names) == 1 and (layout := declarations.own_entries(names[0], phrase)):
             self._lay_out(names, layout, position)
 
@@ -282,6 +287,9 @@ class Survey:
             self._state([ref for ref in names if not ref.bold or axes], axes, position)
         if following is None or following.formula.display:
             return
+        if names and descriptions.is_function_of(statement, following):
+            for other in refs(*filter(None, [self._book.usual(following.sides[0])])):
+                self.dependents.add((names[0].symbol, other.symbol), position, True)
         # "$X$ is an $n \times p$ matrix", and "an $n \times p$ matrix $X$".
         for named, sized in ((statement, following), (following, statement)):
             layout = None if sized.signs else declarations.in_words(self._book, sized, self._next(sized))

@@ -150,6 +150,10 @@ def is_name(node: Node) -> bool:
     return isinstance(core(node), Name)
 
 
+def is_bracketed_index(node: Node) -> bool:
+    return isinstance(node, Bracket) and node.opening == "(" and isinstance(node.body, Name | Numeral)
+
+
 def is_operator_word(node: Node) -> bool:
     """`dom`, `rank` or `vec`, which take what follows even without brackets."""
     return isinstance(node, Name) and node.font == "roman" and node.text in _OPERATOR_WORDS
@@ -274,7 +278,7 @@ class Vocabulary:
             return
         if (bracket := argument_bracket(node.above)) and any(map(is_name, nodes(bracket.body))):
             self._subscripts.add((name.text.translate(SAME_LETTER).lower(), RAISED), position, True)
-        if node.below is not None:
+        if node.below is not None and not is_bracketed_index(node.below):
             letters = [part for part in nodes(node.below) if isinstance(part, Name)]
             if letters and all(letter.text in "ijklmnNM" for letter in letters):
                 count = (

@@ -162,7 +162,8 @@ class _Splitter:
         heads_chain = self.after(self.row_relation[at]).role == "relation"
         if indented:
             return not (heads_chain and self.current.is_indented and self.atoms[at + 2].role != "gap")
-        return not heads_chain and self.after(at).role in ("bracket", "fraction")
+        first = self.after(at)
+        return not heads_chain and (first.role in ("bracket", "fraction") or first.text in ("exp", "∏"))
 
     def gap(self, at: int) -> None:
         self.column += self.atoms[at].role == "column"

@@ -8,6 +8,7 @@ from dataclasses import replace
 from derivations.reading.directives import COMMENT, Comment, resolve
 from derivations.reading.document import Document, Formula, Source
 from derivations.reading.formulas import MAX_FORMULA_LENGTH, read_formula
+from derivations.reading.joining import joined
 from derivations.reading.macros import Macros, read_definition
 from derivations.reading.syntax import Span
 from derivations.reading.tokens import tokenise
@@ -71,7 +72,9 @@ class Collector:
 
     def document(self, path: str) -> Document:
         afters = [*(formula.before for formula in self.formulas[1:]), self.flush()]
-        formulas = tuple(replace(f, after=after) for f, after in zip(self.formulas, afters, strict=False))
+        formulas = tuple(
+            replace(f, after=after) for f, after in zip(joined(self.formulas), afters, strict=False)
+        )
         directives, notes = resolve(self.comments, formulas)
         return Document(
             path, formulas, (*self.notes, *notes), directives, tuple(self.sources), self.macros_missing

@@ -9,6 +9,7 @@ from derivations.reading.atoms import Atom, visible
 from derivations.reading.chains import read_chains
 from derivations.reading.document import Formula, Source
 from derivations.reading.grammar import parse_side, undefined_macros
+from derivations.reading.joining import BREAK
 from derivations.reading.macros import Macros, expand, standard_macros
 from derivations.reading.nesting import nest
 from derivations.reading.syntax import Chain, Node, Sign, Span, Unreadable
@@ -40,7 +41,7 @@ def read_latex(latex: str) -> Formula:
 
 def read_side(latex: str, formula: Formula) -> Node:
     """An edited side of `formula`, with spans into `latex`. One that needs a repair is unreadable."""
-    tokens = tokenise(_unquoted(latex, formula.source, formula.span))
+    tokens = tokenise(_unquoted(BREAK.sub(" ", latex), formula.source, formula.span))
     atoms = visible(nest(expand(tokens, formula.macros, define=False)[0]))
     if not atoms:
         return Unreadable("a side is missing")

@@ -1,0 +1,58 @@
+"""Symbols with no formula that may depend on a derivative's variable all the same."""
+
+from __future__ import annotations
+
+from derivations.algebra.terms import Term
+from derivations.algebra.walking import free_families
+from derivations.meaning.choices import Choice
+from derivations.meaning.context import Context
+from derivations.meaning.definitions import Depth
+from derivations.meaning.phrases import Ref, Slope, Symbol
+
+_PARAMETERS = frozenset("abwWβθ")
+_FUNCTIONS_OF = {"x": frozenset("yuv"), "t": frozenset("xyzuv")}
+"""What an ordinary derivative takes to vary, by its variable."""
+
+
+def note_dependence(context: Context, phrase: Slope, body: Term, by: Ref) -> None:
+    """To treat such a symbol as a constant proves nothing."""
+    for family in free_families(body):
+        other = context.trail.undefined.get(family)
+        if other is None or other.symbol.capital == by.symbol.capital:
+            continue
+        if _is_said_to_depend(context, other, by) or (
+            not context.survey.variables.nearby(other.symbol, context.position)
+            and (_is_function_of_parameters(context, other, by) or _varies(context, phrase, other, by))
+        ):
+            context.trail.provisos.add(Choice.INDEPENDENT)
+
+
+def _is_said_to_depend(context: Context, other: Ref, by: Ref) -> bool:
+    scope, position = context.scope, context.position
+    if context.survey.dependents.nearby((other.symbol, by.symbol), position):
+        return True
+    is_set_aside = Choice.NEW_LETTERS in context.choices.taken and any(
+        each.depth == Depth.PLAIN and each.head.ref.view == other.view and not each.position.is_far(position)
+        for each in scope.defined(other.symbol)
+    )
+    return is_set_aside and by.symbol in scope.reach(other.symbol, position)
+
+
+def _is_function_of_parameters(context: Context, other: Ref, by: Ref) -> bool:
+    """A prediction, a loss or a residual."""
+    if by.symbol.letter not in _PARAMETERS:
+        return False
+    symbol, is_array = other.symbol, bool(other.indices or context.rank(other))
+    return symbol == Symbol("y", ("hat",)) or (
+        symbol.is_plain and symbol.letter in (("e", "ε") if is_array else ("L", "J"))
+    )
+
+
+def _varies(context: Context, phrase: Slope, other: Ref, by: Ref) -> bool:
+    """An ordinary derivative, unlike a partial one, follows a curve or a constraint."""
+    if not phrase.is_ordinary or other.indices or by.indices or context.rank(by):
+        return False
+    supposed = context.scope.hypotheses([other.symbol], context.position)
+    return str(other) in _FUNCTIONS_OF.get(str(by), ()) or any(
+        each.kind is None and by.symbol in each.symbols for each in supposed
+    )
