@@ -66,6 +66,8 @@ class Defining:
             return self._fresh(statement, head, right)
         near, far = old.position.is_near(statement.position), old.position.is_far(statement.position)
         outcome = self.claims.weigh(statement, 0, explore=not far)
+        if head.outer == "inverse" != old.head.outer and near:
+            return self.claims.verdict(statement, 0, outcome)
         supposed = roles.is_number(right) and prose.may_define(statement)
         if not outcome.step and (
             (prose.defines(statement) and not (head.is_density and head.outer))
@@ -76,7 +78,7 @@ class Defining:
             return self.define(statement, head, statement.sides[1])
         # `h(z)` after `h(x)` may be the same quantity in another variable.
         same = near and head.parameters in (None, old.head.parameters or head.parameters)
-        doubts = _may_redefine(statement, head, right, same)
+        doubts = _may_redefine(statement, head, right, same, self._is_concluded(statement))
         if far:
             doubts = [Doubt(Weight.GRAVE, f"it may give {head} a new meaning", _SAY_SO)]
         step = self.claims.verdict(
@@ -98,6 +100,14 @@ class Defining:
         ):
             self.define(statement, head, statement.sides[1])
         return step
+
+    def _is_concluded(self, statement: Statement) -> bool:
+        """Displays with no words between them share their "hence"."""
+        number = statement.position.number
+        for each in self.claims.statements[max(number - _RECENT, 0) : number + 1][::-1]:
+            if each.before.strip() or not each.formula.display:
+                return prose.concludes(each)
+        return False
 
     def _fresh(self, statement: Statement, head: Head, right: Phrase) -> Step:
         if isinstance(left := self.scope.phrase(statement.sides[0]), Call) and moment_name(left):
@@ -256,9 +266,11 @@ def _has_new_symbol(outcome: Outcome) -> bool:
     )
 
 
-def _may_redefine(statement: Statement, head: Head, right: Phrase, near: bool) -> list[Doubt]:
+def _may_redefine(
+    statement: Statement, head: Head, right: Phrase, near: bool, concluded: bool
+) -> list[Doubt]:
     doubt = Doubt(Weight.GRAVE, f"it may give {head} a new meaning", _SAY_SO)
-    concluded, goes_on = prose.concludes(statement), len(statement.signs) > 1 or statement.is_implied
+    goes_on = len(statement.signs) > 1 or statement.is_implied
     if prose.may_define(statement):
         return [doubt]
     if roles.is_number(right):

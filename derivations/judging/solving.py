@@ -88,7 +88,9 @@ class Solving:
         row = next((each for each in following[:2] if each.formula.display and each.signs), None)
         if statement.formula.display or row is None or row.continues or row.signs[0].text != "=":
             return False
-        if prose.argues(statement):
+        written = refs(*self.scope.phrases(statement.sides))
+        is_worked_out = any(self.scope.formula_of(Head(ref), statement.position) for ref in written)
+        if prose.argues(statement) or (is_worked_out and prose.concludes(statement)):
             return False
         posed, derived = Relation(*statement.sides[-2:]), Relation(*row.sides[:2])
         follows = self.system.under(derived, row.position, (posed,), explore=False).step
@@ -122,7 +124,7 @@ class Solving:
         step = self.claims.verdict(statement, 0, outcome, [] if certain else [_MAY_REST_ON_MORE])
         if beside and not step.fails():
             return self.pose(statement, relation)
-        if not step and self._is_one_root(statement, thread, setting):
+        if not step and step.kind is not Kind.UNDECIDED and self._is_one_root(statement, thread, setting):
             return unchecked(Kind.UNDECIDED, "this solves the equation, which has other solutions too")
         if step and self._gains_roots(statement, thread):
             step = unchecked(Kind.UNDECIDED, "this follows, but is not equivalent: it has more solutions")

@@ -137,6 +137,8 @@ class Walk:
         if reach.compares_indices(self.scope, statement):
             cased = statement.formula.display or statement.comment or prose.opens_case(statement)
             return self._suppose_equal(statement, left, right) if cased else given(Kind.HYPOTHESIS, "a case")
+        if sign == "≈" and head and head.parameters and roles.is_number(right):
+            return unchecked(Kind.UNSUPPORTED, "an approximation is not checked")
         if sign == "≈" and not (head and roles.is_number(right)):
             return self.claims.judge(statement, 0)
         if condition := suppositions.stated_condition(self.scope, statement, left, right):
@@ -177,7 +179,11 @@ class Walk:
         """A name can be defined by something that is not understood; nothing is then judged through it."""
         if head and isinstance(statement.sides[1].node, Items):
             return given(Kind.HYPOTHESIS, f"lists values of {head}")
-        if head and not statement.is_implied and statement.signs[0].text != "≈":
+        left = self.scope.phrase(statement.sides[0])
+        is_derived = statement.is_implied or (
+            left and roles.is_primed_derivative(self.scope, statement, left)
+        )
+        if head and not is_derived and statement.signs[0].text != "≈":
             stated = statement.signs[0].text == ":=" or prose.defines(statement)
             if stated or not self.scope.formula_of(head, statement.position):
                 return self.defining.define(statement, head, statement.sides[1])
@@ -220,6 +226,9 @@ class Walk:
     def _later(self, statement: Statement, link: int, after_slip: bool) -> Step:
         if (step := self.solving.zeroed_derivative(statement, link)) is not None:
             return step
+        name, value = map(self.scope.phrase, statement.sides[link : link + 2])
+        if (head := head_of(name)) and value and reach.is_one_possibility(self.scope, statement, head, value):
+            return given(Kind.HYPOTHESIS, "a case")
         outcome = self.claims.weigh(statement, link)
         ends_in_zero = link + 1 == len(statement.signs) and is_zero(self.scope.phrase(statement.sides[-1]))
         if (
@@ -252,6 +261,8 @@ def _may_hold_only_here(statement: Statement, outcome: Outcome, *phrases: Phrase
     """A lone equation reads as an identity if it is displayed and its sides have the same symbols."""
     if prose.names(statement):
         return [Doubt(Weight.GRAVE, "it may be a definition", "put a single name on its left")]
+    if len(statement.signs) == 1 and prose.substitutes(statement):
+        return [Doubt(Weight.GRAVE, "it may come of an earlier equation")]
     if (reading := outcome.reading) is None or (len(statement.signs) > 1 and statement.formula.display):
         return []
     left, right = (

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from derivations.judging.weighing import Outcome, Scales
-from derivations.meaning.definitions import Depth
-from derivations.meaning.phrases import Phrase, Ref, Slope, Symbol, mapped, refs
+from derivations.judging.weighing import Outcome, Scales, unchecked
+from derivations.meaning.definitions import Depth, head_of
+from derivations.meaning.phrases import Phrase, Ref, Slope, Symbol, is_zero, mapped, refs
 from derivations.meaning.readings import Question, Relation
-from derivations.meaning.roles import has_derivative
+from derivations.meaning.roles import has_derivative, is_number
 from derivations.meaning.statements import Position, Statement
-from derivations.results import Verdict
+from derivations.results import Kind, Verdict
 
 _MAX_THREADS = 4
 _PATIENCE = 25
@@ -146,6 +146,9 @@ class System:
         )
         if not outcome.step:
             return outcome
+        if self._is_zero_for_zero(outcome):
+            message = "both sides are zero under the equations above, where any multiple would pass"
+            return replace(outcome, step=unchecked(Kind.UNDECIDED, message))
         lines = list(dict.fromkeys(str(premise.line) for premise in premises))
         source = f"the equation{'s' * (len(premises) > 1)} on line{'s' * (len(lines) > 1)} {', '.join(lines)}"
         message = (
@@ -153,6 +156,15 @@ class System:
         )
         step = replace(outcome.step, message=message, assumptions=(source, *outcome.step.assumptions))
         return replace(outcome, step=step)
+
+    def _is_zero_for_zero(self, outcome: Outcome) -> bool:
+        """Whether it rewrites the very side that was set to zero."""
+        scope, question = self.scales.scope, outcome.question
+        sides = question.relation.phrases(scope)
+        if len(sides) < 2 or any(is_number(side) or is_zero(side) or head_of(side) for side in sides):
+            return False
+        zeroed = (each for each in question.premises if not each.right or is_zero(scope.phrase(each.right)))
+        return any(scope.phrase(each.left) == sides[0] for each in zeroed)
 
     def _estimates(self, relations: Iterable[Relation]) -> frozenset[Symbol]:
         """While it is solved for, an estimate stands for its parameter; not so ŷ, which stands beside y."""

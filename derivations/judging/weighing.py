@@ -169,9 +169,7 @@ def _confirmed(outcome: Outcome, failures: list[Outcome]) -> Outcome:
     assert outcome.reading is not None
     taken = [choice for choice in Choice if choice in outcome.reading.taken]
     # As numbers, capitals would commute: `x = b A^{-1}` is a slip, though no shapes fit it.
-    is_forced = (
-        bool(failures) and failures[0].reading is None and not outcome.reading.trail.has_demoted_capital
-    )
+    is_forced = bool(failures) and failures[0].reading is None and not outcome.reading.trail.has_demoted_array
     for choice in taken:
         if not choice.proves and not (choice is Choice.ALL_SCALARS and is_forced):
             step = unchecked(Kind.UNDEFINED, f"this holds only if {choice.value}", ADVICE[choice])

@@ -189,7 +189,14 @@ def _customary(context: Context, phrase: Call) -> Term | None:
     if symbol == Symbol("σ") and len(arguments) == 1 and not phrase.function.indices:
         context.rest_on("σ is the logistic function")
         if not context.survey.topics.nearby("sigmoid", context.position):
-            context.doubt(Weight.GRAVE, "σ is not said to be the logistic function", "define σ in a formula")
+            written = {ref.symbol for ref in refs(arguments[0])}
+            reached = written.union(*(context.scope.reach(each, context.position) for each in written))
+            # Unless it is differentiated, a name for σ(u) is a quantity like any other.
+            is_opaque = context.frame.expanding and not (
+                context.frame.values or reached & context.expansion.variables
+            )
+            weight = Weight.SLIGHT if is_opaque else Weight.GRAVE
+            context.doubt(weight, "σ is not said to be the logistic function", "define σ in a formula")
         return call("sigmoid", context.term(arguments[0]))
     if symbol.letter == "N" and phrase.form in (";,", "|,") and not phrase.function.indices:
         context.rest_on("𝒩 is the normal density, with the variance as its last argument")

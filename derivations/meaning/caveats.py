@@ -23,8 +23,11 @@ _LOOSENS = words(
 _UNWRITTEN_FACT = words(
     r"(?:cross|mixed|middle)[- ](?:product )?terms? (?:\w+ ){0,3}"
     r"(?:vanish\w*|zero|drops?|cancels?|disappears?)"
+    r"|implicit(?:ly| differentiation)|quadrant|half-line|(?:in)?active (?:unit|neuron)s?"
+    r"|(?:positive|negative) (?:side|branch|region|axis)"
     r"|orthogonality|in the limit|(?:ignoring|neglecting|omitting) the",
-    "(?:交差|クロス)項.{0,8}(?:消え|ゼロ|0)|直交性|極限では|交叉项.{0,8}(?:零|0|消)|正交性|取极限",
+    "(?:交差|クロス)項.{0,8}(?:消え|ゼロ|0)|直交性|極限では|交叉项.{0,8}(?:零|0|消)|正交性|取极限"
+    "|陰関数|隐函数|象限",
 )
 _OTHER_ARITHMETIC = words(
     r"Boolean algebra|in characteristic|in floating[- ]point|integer division"

@@ -47,6 +47,7 @@ class Choice(Enum):
     OTHER_INDICES = "different free indices have different values"
     WIDER_HYPOTHESES = "a hypothesis reaches further than the text takes it"
     INDEPENDENT = "a symbol with no formula does not depend on the variable of the derivative"
+    OTHER_LAYOUT = "the layout is not the one that the text names"
     SHORT_VECTOR = "a sum that stops before n covers the whole vector"
 
     @property
@@ -61,6 +62,7 @@ ADVICE = {
     Choice.OTHER_INDICES: "say so, as in `derivations: assume i \\neq j`",
     Choice.WIDER_HYPOTHESES: "state what holds here, in a formula or in a `derivations: assume` comment",
     Choice.INDEPENDENT: "give it a formula, or say that it is held fixed",
+    Choice.OTHER_LAYOUT: "transpose the result, or name the layout that is meant",
     Choice.SHORT_VECTOR: "state its length, as in `derivations: let x \\in \\mathbb{R}^{n - 1}`",
 }
 """For each reading that confirms nothing, how the author can say that it is meant."""

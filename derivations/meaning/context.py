@@ -147,7 +147,7 @@ class Trail:
     """The departures that it took without being asked."""
     units: int = 0
     has_arrays: bool = False
-    has_demoted_capital: bool = False
+    has_demoted_array: bool = False
     """Whether a capital that is used like a matrix was read as a number."""
 
 
@@ -366,7 +366,7 @@ class Context(ABC):
             if found.axes and not found.firm and not ref.bold:
                 self.distrust_shape(ref)
                 if self.choices.take(Choice.ALL_SCALARS):
-                    self.trail.has_demoted_capital |= self._is_matrix_letter(ref)
+                    self.trail.has_demoted_array |= self._is_matrix_letter(ref)
                     return 0
             return found.axes
         if not ref.bold:

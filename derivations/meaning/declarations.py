@@ -137,8 +137,13 @@ def own_entries(head: Ref, body: Phrase) -> Layout | None:
     if len(kinds) == 2:
         return Layout(tuple(extents)) if kinds == ["rows", "columns"] else None
     if body.symbol != head.symbol or (body.bold and head.symbol.is_capital and not body.symbol.is_capital):
+        is_row_of_data = flips and body.symbol.letter not in "yt"  # A response is a number.
         by_columns = kinds == ["columns"] and flips % 2 == 0
-        return Layout(tuple(extents), by_columns=by_columns, vectors=body) if body.bold or flips else None
+        return (
+            Layout(tuple(extents), by_columns=by_columns, vectors=body)
+            if body.bold or is_row_of_data
+            else None
+        )
     return Layout(tuple(extents), is_row=kinds == ["columns"] and not comma_list)
 
 

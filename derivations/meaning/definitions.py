@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import Literal
 
 from derivations.algebra.affine import Affine
-from derivations.algebra.terms import Term, call
+from derivations.algebra.terms import Inverse, Term, call
 from derivations.meaning.phrases import (
     Call,
     Figure,
@@ -47,8 +47,8 @@ class Head:
     ref: Ref
     parameters: tuple[Phrase, ...] | None = None
     form: str = ""
-    outer: Literal["", "square", "log", "-log"] = ""
-    """What the left side does to the name, as in `σ^2 = ...` and `\\ln L = ...`."""
+    outer: Literal["", "square", "inverse", "log", "-log"] = ""
+    """What the left side does to the name, as in `σ^2 = ...`, `S^{-1} = ...` and `\\ln L = ...`."""
     bases: frozenset[tuple[Affine, ...]] = field(default=frozenset(), compare=False)
     """The subscripts to which it does not apply, since it is given in terms of them: `a_n = a_0 + n`."""
 
@@ -64,6 +64,8 @@ class Head:
         """The value of the name itself."""
         if not self.outer:
             return right
+        if self.outer == "inverse":
+            return 1 / right if right.is_scalar else Inverse(right)
         return call("sqrt", right) if self.squared else call("exp", right if self.outer == "log" else -right)
 
     def __str__(self) -> str:
@@ -128,6 +130,8 @@ def head_of(phrase: Phrase | None) -> Head | None:
             symbol.letter in _SQUARED_NAMES or not symbol.is_plain
         ):
             return Head(ref, outer="square")
+        case Raised(Ref(symbol) as ref, Minus(Figure("1"))) if symbol.is_capital:
+            return Head(ref, outer="inverse")
         case Op("log", (inner,)) | Minus(Op("log", (inner,))) if head := head_of(ungrouped(inner)):
             if not head.outer and (head.parameters is not None or head.ref.symbol.letter == "L"):
                 return replace(head, outer="log" if isinstance(phrase, Op) else "-log")

@@ -8,6 +8,7 @@ from derivations.meaning.choices import Choice
 from derivations.meaning.context import Context
 from derivations.meaning.definitions import Depth
 from derivations.meaning.phrases import Ref, Slope, Symbol
+from derivations.meaning.statements import NEAR
 
 _PARAMETERS = frozenset("abwWβθ")
 _FUNCTIONS_OF = {"x": frozenset("yuv"), "t": frozenset("xyzuv")}
@@ -18,10 +19,13 @@ def note_dependence(context: Context, phrase: Slope, body: Term, by: Ref) -> Non
     """To treat such a symbol as a constant proves nothing."""
     for family in free_families(body):
         other = context.trail.undefined.get(family)
-        if other is None or other.symbol.capital == by.symbol.capital:
+        if other is None or other.symbol == by.symbol:
             continue
+        is_free = other.symbol.capital == by.symbol.capital or context.survey.variables.nearby(
+            other.symbol, context.position
+        )
         if _is_said_to_depend(context, other, by) or (
-            not context.survey.variables.nearby(other.symbol, context.position)
+            not is_free
             and (_is_function_of_parameters(context, other, by) or _varies(context, phrase, other, by))
         ):
             context.trail.provisos.add(Choice.INDEPENDENT)
@@ -32,7 +36,10 @@ def _is_said_to_depend(context: Context, other: Ref, by: Ref) -> bool:
     if context.survey.dependents.nearby((other.symbol, by.symbol), position):
         return True
     is_set_aside = Choice.NEW_LETTERS in context.choices.taken and any(
-        each.depth == Depth.PLAIN and each.head.ref.view == other.view and not each.position.is_far(position)
+        each.depth == Depth.PLAIN
+        and each.head.ref.view == other.view
+        and position.number - each.position.number <= NEAR
+        and not each.position.is_far(position)
         for each in scope.defined(other.symbol)
     )
     return is_set_aside and by.symbol in scope.reach(other.symbol, position)

@@ -223,11 +223,10 @@ def _arranged(context: Context, phrase: Slope, body: Term, own: Variable, flippe
     if body.is_scalar:
         gradient = Derivative(body, own)
         may_turn = not flipped and not (phrase.nabla and own.shape.columns != ONE)
-        return (
-            Transpose(gradient)
-            if flipped or (may_turn and context.choices.take(Choice.ROW_GRADIENT))
-            else gradient
-        )
+        is_turned = may_turn and context.choices.take(Choice.ROW_GRADIENT)
+        if is_turned and _keeps_denominator_layout(context):
+            context.trail.provisos.add(Choice.OTHER_LAYOUT)
+        return Transpose(gradient) if flipped or is_turned else gradient
     if own.shape.columns != ONE or ONE not in body.shape:
         raise NotUnderstoodError(
             "a derivative with more than two axes is not checked", help="write it by entries"
@@ -236,6 +235,11 @@ def _arranged(context: Context, phrase: Slope, body: Term, own: Variable, flippe
     jacobian = Derivative(Transpose(body) if is_row else body, own)
     turned = not flipped and is_row != context.choices.take(Choice.DENOMINATOR_LAYOUT)
     return Transpose(jacobian) if turned else jacobian
+
+
+def _keeps_denominator_layout(context: Context) -> bool:
+    named = [context.survey.topics.nearby(topic, context.position) for topic in ("denominator", "numerator")]
+    return named == [True, None]
 
 
 def _explain_absence(context: Context, body: Term, own: Variable, ref: Ref) -> None:

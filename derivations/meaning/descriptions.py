@@ -12,7 +12,8 @@ from derivations.meaning.statements import Statement
 
 _CLAUSE_END = re.compile(r"[,;:、，；：()（）]|\b(?:and|but|while|so|then|where|since)\b")
 _DENIES = re.compile(
-    r"\b(?:not|no|non|never|neither|nor|necessarily|unless|without|whether|even|arbitrary|general|or)\b|n't"
+    r"\b(?:not|no|non|never|neither|nor|necessarily|unless|without|whether"
+    r"|even(?! integer| number|$)|arbitrary|general|or)\b|n't"
     r"|または|或|ない|なく|ません|限ら|非|不|未必",
     re.IGNORECASE,
 )
@@ -114,9 +115,10 @@ _SKEW = words(r"(?:skew|anti)[- ]?symmetric", "交代行列|[歪反]対称|[反�
 _UNUSED = words(
     r"triangular|(?:tri|block[- ]?)diagonal|nilpotent|stochastic matri\w+|eigenvectors?|standardi[sz]ed|acute"
     r"|perpendicular|orthogonal(?: to| vectors?|$)"
-    r"|(?:for|is|very|sufficiently) (?:small|large)$|^(?:small|large)$",
+    r"|(?:for|is|very|sufficiently) (?:small|large)$|^(?:small|large)$"
+    r"|(?:even|odd)(?: integer| number)?$",
     "三角行列|固有ベクトル|標準化|鋭角|直交する|十分[小大]"
-    "|三角矩?阵|特征向量|标准化|锐角|充分[小大]|足够[小大]",
+    "|[偶奇]数|三角矩?阵|特征向量|标准化|锐角|充分[小大]|足够[小大]",
 )
 _NO_DENIAL = re.compile(
     r"non-?(?:singular|negative)|非(?:[負负]|奇异)|(?:0|zero) ?(?:or|または|或者?) ?(?:1|one)"
@@ -134,7 +136,7 @@ _STARTS_TO_SPEAK = re.compile(
 _TIMES = re.compile(r"\\times|×")
 _ANY_FUNCTION = words(r"(?:any|arbitrary|general) (?:\w+ )?function", "(?:任意|一般)[の的]?(?:関数|函数)")
 _NOW_LET = re.compile(r"\bnow (?:let|suppose|assume)\s*$", re.IGNORECASE)
-_ANY_AT_ALL = re.compile(r"(?:any|arbitrary|.*任意の?)\s*")
+_ANY_AT_ALL = re.compile(r"(?:For )?(?:any|arbitrary|.*任意の?)\s*")
 _EVERY_ONE = re.compile(
     r"(?:\b(?:all|every) (?:real|matri|vector)\w*(?: numbers?)?|(?:[すベべ全]+ての|所有)[実实]数)\s*$"
 )

@@ -58,6 +58,8 @@ def differential(node: Node) -> Differential | None:
 
 def _quotient(top: Sequence[Node], bottom: Sequence[Node]) -> Differential | None:
     letter = text_of(top[0])
+    if Operator("/") in top and Operator("/") in bottom:  # (dy/dt) / (dx/dt)
+        return None
     if letter == "∂" and _is_d(top[0]):
         bottom = _as_denominator(bottom)
     if not (_is_d(top[0]) and _is_d(bottom[0], letter) and len(bottom) > 1):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from derivations.algebra.affine import Affine
-from derivations.meaning.phrases import Figure, Integer, Phrase, Running, affine, walk
+from derivations.meaning.phrases import Figure, Integer, Phrase, Raised, Running, affine, walk
 from derivations.meaning.problems import NotUnderstoodError
 
 Difference = tuple[Affine, Affine]
@@ -28,7 +28,8 @@ def _merge(first: Any, last: Any, on_difference: Callable[[Affine, Affine], Affi
     if not (isinstance(first, Phrase) and isinstance(last, Phrase)):
         raise _MismatchError
     start, end = affine(first), affine(last)
-    if start is not None and end is not None and _one_count(start, end):
+    is_power = Raised in (type(first), type(last))  # From 3 to 3² is no step of 6.
+    if start is not None and end is not None and _one_count(start, end) and not is_power:
         return Integer(on_difference(start, end))
     if type(first) is not type(last) or isinstance(first, Figure):
         raise _MismatchError

@@ -73,9 +73,7 @@ def fitted(context: Context, phrases: Sequence[Phrase], terms: list[Term], sprea
                 _promote(context, phrase, rank)
             else:
                 term = Filled(term, *shape)
-        elif ONE not in term.shape and any(
-            other.shape.columns == ONE and not other.is_scalar for other in terms
-        ):
+        elif ONE not in term.shape and any(ONE in other.shape and not other.is_scalar for other in terms):
             _demote(context, phrase)
         result.append(term)
     return result
@@ -120,11 +118,17 @@ def multiplied(context: Context, factors: Sequence[Term]) -> Term:
         factor = pending.pop(0)
         if shape.columns != ONE and factor.shape.rows == ONE and not factor.is_scalar:
             factor, pending = _inner_run(factor, pending)
-        elif _is_column(shape) and _is_column(factor.shape) and context.choices.take(Choice.ENTRYWISE):
+        elif _is_column(shape) and _is_column(factor.shape) and _may_multiply_entries(context):
             done, factor = [], call("multiply", _product(done), factor)
         done.append(factor)
         shape = shape if factor.is_scalar and done[1:] else _product(done).shape
     return _product(done)
+
+
+def _may_multiply_entries(context: Context) -> bool:
+    """Not if that needs the W of `Wx` to be a vector."""
+    is_demoted = any(rank == 1 and symbol.is_capital for (symbol, *_), rank in context.known.ranks.items())
+    return not is_demoted and context.choices.take(Choice.ENTRYWISE)
 
 
 def _is_column(shape: Shape) -> bool:
@@ -181,6 +185,8 @@ def raised(context: Context, phrase: Raised) -> Term:
     if ONE in base.shape:
         context.doubt(Weight.SLIGHT, "a power of a vector has no one meaning")
         return Norm(base) ** 2 if whole == 2 else base**exponent
+    if whole == -1 and isinstance(base, Inverse):
+        return base.children[0]  # S⁻¹ is what was defined.
     if not whole or abs(whole) > _MAX_MATRIX_POWER:
         raise NotUnderstoodError("only small whole powers of a matrix are checked")
     return _product([base if whole > 0 else Inverse(base)] * abs(whole))
@@ -272,6 +278,8 @@ def _function(name: str, arguments: tuple[Term, ...]) -> Term:
 def _of_array(context: Context, name: str, array: Term) -> Term:
     rows, columns = array.shape
     is_matrix = ONE not in array.shape
+    if array.is_scalar and name.startswith("norm"):
+        context.trail.has_demoted_array |= any(each.is_capital for each in context.expansion.variables)
     match name:
         case "transpose":
             return Transpose(array)

@@ -312,8 +312,8 @@ def transposed(phrase: Phrase) -> Phrase:
 
 
 def order_of_error(phrase: Phrase) -> tuple[Symbol, int] | None:
-    """The ε and 2 of `O(ε^2)` or `O(\\|ε\\|^2)`."""
-    if not (isinstance(phrase, Call) and phrase.function.symbol.letter == "O" and not phrase.form):
+    """The ε and 2 of `O(ε^2)` or `O(\\|ε\\|^2)`. Of a smooth function, `o(ε)` says the same."""
+    if not (isinstance(phrase, Call) and phrase.function.symbol.letter in ("O", "o") and not phrase.form):
         return None
     base, power = phrase.arguments[0], Affine(1)
     if isinstance(base, Raised):
@@ -323,7 +323,7 @@ def order_of_error(phrase: Phrase) -> tuple[Symbol, int] | None:
         base = base.arguments[0]
     is_small = isinstance(base, Ref) and base.symbol.letter not in "nNmdpk"
     return (
-        (refs(base)[0].symbol, power.constant)
+        (refs(base)[0].symbol, power.constant + (phrase.function.symbol.letter == "o"))
         if is_small and not power.symbols and power.constant > 0
         else None
     )

@@ -51,6 +51,12 @@ _PROVISO = re.compile(
     r"[\s,(]*(?:(?:which )?(?:holds|is true) )?(?:(?:if and )?only )?"
     r"(?:iff?|when|whenever|provided|assuming|as long as)(?: that)?\s*"
 )
+_SUBSTITUTES = re.compile(
+    r"\b(?:substitut|plug|insert)\w*.{0,30}\bin(?:to)? "
+    r"\s*(?:\(|eq|gives|yields|we\b|the (?:\w+ ){0,2}(?:equation|condition|constraint))"
+    r"|(?:\d[)）]式?|方程式)に代入|代入.{0,3}(?:[(（]\d|方程)",
+    re.IGNORECASE,
+)
 _ARGUES = words(r"since|because|us(?:e|ing)|recall\w*|identity|the fact", "因为|由于|利用")
 _GOES_ON = words(r"then|(?:this|that) case|so|hence|thus", "このとき|この場合|此时|则")
 _WHERE = words(r"where|with|here|using|since|because", "ここで|ただし|但し|なお|其中|这里")
@@ -95,6 +101,8 @@ _TOPICS = {
     "conjugate": words(
         r"(?:complex|its|the) conjugate(?! (?:prior|grad|dir))", "複素共役|共役複素|共轭复|复共轭"
     ),
+    "denominator": words(r"denominator[- ]layout", "分母(?:布局|レイアウト|配置)"),
+    "numerator": words(r"numerator[- ]layout", "分子(?:布局|レイアウト|配置)"),
     "bits": words(r"in bits|base[- ](?:2|two)", "ビット|底[はを] ?2|比特|以 ?2 ?为底"),
     "frobenius": words("Frobenius", "フロベニウス|F ?范数"),
 }
@@ -232,6 +240,11 @@ def opens_with_for(statement: Statement) -> bool:
 def is_proviso(statement: Statement) -> bool:
     """Whether it follows the formula before after just "if", "provided" or "holds only when"."""
     return bool(_PROVISO.fullmatch(statement.formula.before))
+
+
+def substitutes(statement: Statement) -> bool:
+    """Whether something is put into a numbered or named equation."""
+    return bool(_SUBSTITUTES.search(lead_in(statement)))
 
 
 def explains_previous(statement: Statement) -> bool:

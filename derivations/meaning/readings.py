@@ -171,10 +171,12 @@ def read(scope: Scope, question: Question, choices: Choices, depth: Depth) -> Re
         _require_real(context, equation)
         context.side = "premise"
         posed = [facts.equation(context, *premise) for premise in premises]
+        claim = claim_of(context, equation, posed)
         free = free_integers(equation.left) | free_integers(equation.right)
         if hidden := free & context.known.integers - context.trail.limits - written:
             context.doubt(Weight.GRAVE, f"a definition leaves the index {min(hidden)} open")
-        claim = claim_of(context, equation, posed)
+        if depth == Depth.VALUE and _uses_value_in_general(context, equation, (left, right)):
+            context.trail.provisos.add(Choice.WIDER_HYPOTHESES)
         return Reading(
             question.weakening.restated(claim) if question.weakening else claim,
             context.trail,
@@ -186,6 +188,18 @@ def read(scope: Scope, question: Question, choices: Choices, depth: Depth) -> Re
 
     start = question.known.copy() if question.known else Inferences(integers=set(limits_in(*every)))
     return inferring(lambda known: Builder(scope, question.position, choices, expansion, known), build, start)
+
+
+def _uses_value_in_general(context: Context, equation: Equation, sides: tuple[Phrase, Phrase]) -> bool:
+    """After "initialise b = 0", a formula that keeps b is about every b, if the other side has b too."""
+    valued = {each.head.ref.symbol for each in context.trail.definitions if each.depth == Depth.VALUE}
+    for side, other in sides, sides[::-1]:
+        reached = set[Symbol]().union(
+            *(context.scope.reach(ref.symbol, context.position) for ref in refs(other))
+        )
+        if valued & reached & {ref.symbol for ref in refs(side)}:
+            return bool(free_families(equation.left) and free_families(equation.right))
+    return False
 
 
 def _equation(context: Builder, left: Phrase, right: Phrase) -> Equation:

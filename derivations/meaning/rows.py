@@ -165,6 +165,8 @@ class Rows(ABC):
     def _as_statistic(self, name: Node, bracket: Bracket) -> Node:
         """`E[x]`, `E(X)` and an upright E are the expectation. `E(w)` is that only where the text says so."""
         letter = core(name)
+        if self._is_variance(name, bracket):
+            return with_core(name, Name("V", "blackboard"))
         if not isinstance(letter, Name) or letter.text not in ("E", "V"):
             return name
         random = is_name(bracket.body) and text_of(bracket.body) in ("X", "Y", "Z")
@@ -174,6 +176,15 @@ class Rows(ABC):
             is_marked or random or (self.vocabulary.speaks_of_chance(self.position) and not is_parameter)
         )
         return with_core(name, Name(letter.text, "blackboard")) if is_statistic else name
+
+    def _is_variance(self, name: Node, bracket: Bracket) -> bool:
+        """`V[aX]`, or `D(X)` beside `E(X)`."""
+        if name not in (Name("D"), Name("V")) or isinstance(bracket.body, Items):
+            return False
+        if self.vocabulary.is_quantity(name, self.position):
+            return False
+        is_random = any(node in (Name("X"), Name("Y"), Name("Z")) for node in descendants(bracket.body))
+        return is_random and (bracket.opening == "[" or self.vocabulary.is_called(Name("E"), self.position))
 
     def _is_differential(self, first: Node, rest: Sequence[Node]) -> bool:
         if not (first in (Name("d"), Name("d", "roman")) and rest):
@@ -332,8 +343,10 @@ class Rows(ABC):
 
     def _is_call(self, name: Node, bracket: Bracket) -> bool:
         letter = core(name)
-        if not isinstance(letter, Name):
+        if not isinstance(letter, Name) or (letter.text == "e" and getattr(name, "above", None)):
             return False
+        if self._is_variance(name, bracket):
+            return True
         upright = letter.font in ("roman", "blackboard", "script") and letter.text.isalpha()
         if isinstance(bracket.body, Items | Comparison):
             return bracket.opening == "(" or upright or letter.text in "PE"

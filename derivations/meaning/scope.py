@@ -153,6 +153,8 @@ class Scope:
         """The x of `f_x`, where f is a function of x."""
         by = Ref(Symbol(symbol.label))
         function = self.formula_of(Head(Ref(symbol._replace(label=""))), position) if symbol.label else None
+        if function and function.head.parameters is None and symbol.letter in "fgz" and symbol.label in "xy":
+            return by if by.symbol in self.reach(function.head.ref.symbol, position) else None
         return by if function and by in (function.head.parameters or ()) else None
 
     def marked_derivative(

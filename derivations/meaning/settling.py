@@ -111,10 +111,12 @@ def _settle_counted(context: Context) -> None:
             _adopt(context, size, limits)
         elif count:
             _adopt(context, size, Extent(ONE, Affine.of(count)))
-        elif _OTHER_COUNTS.intersection(scalars):
-            context.doubt(
-                Weight.GRAVE, "the number of terms in a sum is not stated", "write the limits of the sum"
-            )
+        elif others := sorted(_OTHER_COUNTS.intersection(scalars)):
+            is_tried = len(others) == 1 == len(by_letter)
+            reason = "the number of terms in a sum is not stated"
+            context.doubt(Weight.SLIGHT if is_tried else Weight.GRAVE, reason, "write the limits of the sum")
+            if is_tried and context.choices.take(Choice.NAMED_SIZES):
+                _adopt(context, size, Extent(ONE, Affine.of(others[0])))
 
 
 def _settle_arrays(context: Context) -> None:

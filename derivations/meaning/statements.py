@@ -18,6 +18,9 @@ NEAR = 40
 """Statements under one heading and at most this far apart are taken to be about the same things."""
 FAR = 120
 """Beyond this many statements, a letter has probably been given a new job."""
+_AND = re.compile(r"\s*(?:and|かつ|および|且|以及)\s*")
+_COMMA = re.compile(r"\s*[,，、]\s*(?:and\s*)?")
+_LISTS = re.compile(r"(?:\b(?:where|with|let|define)|ここで|ただし|其中)[\s,，、]*$", re.IGNORECASE)
 
 
 class Position(NamedTuple):
@@ -63,6 +66,8 @@ class Statement:
     position: Position
     comment: Directive | None = None
     """The invisible comment that states it, if the document's text does not."""
+    shared_words: str = ""
+    """Those before the formula that it is joined to, as in "where $a = 1$ and $b = 2$"."""
 
     @property
     def signs(self) -> tuple[Sign, ...]:
@@ -95,7 +100,7 @@ class Statement:
     @property
     def before(self) -> str:
         """The words that lead up to it; statements of one formula share them."""
-        return f"{self.formula.before} {self.chain.words}"
+        return f"{self.shared_words or self.formula.before} {self.chain.words}"
 
     @property
     def after(self) -> str:
@@ -120,6 +125,7 @@ def statements(document: Document) -> list[Statement]:
     for formula, comment in _formulas(document):
         place = min(passed, len(sections) - 1)
         passed += comment is None
+        shared = _shared_words(found[-1], formula) if found and comment is None else ""
         for chain in formula.chains:
             position = Position(len(found), sections[place], parts[place])
             sides = (
@@ -128,8 +134,20 @@ def statements(document: Document) -> list[Statement]:
                 else _carried(found, formula, chain, position)
                 for node in chain.sides
             )
-            found.append(Statement(tuple(sides), chain, formula, position, comment))
+            found.append(Statement(tuple(sides), chain, formula, position, comment, shared))
     return found
+
+
+def _shared_words(previous: Statement, formula: Formula) -> str:
+    """After "if" a comma leads to the conclusion, but after "where" to the next of a list."""
+    is_pair = previous.signs and formula.chains and formula.chains[0].signs and not previous.comment
+    if not is_pair or formula.display or previous.formula.display:
+        return ""
+    words = previous.shared_words or previous.formula.before
+    is_listed = _AND.fullmatch(formula.before) or (
+        _COMMA.fullmatch(formula.before) and _LISTS.search(words[-16:])
+    )
+    return words if is_listed else ""
 
 
 def _carried(earlier: list[Statement], formula: Formula, chain: Chain, position: Position) -> Side:

@@ -58,6 +58,9 @@ class Usage:
                 case Op(name, arguments) if name in _ON_ARRAYS:
                     for argument in arguments:
                         yield from self.as_array(argument)
+                case Call(function, (argument,)) if function.symbol.letter.lower() == "cov":
+                    if isinstance(argument, Times):  # A covariance of one argument is a matrix.
+                        yield from self.as_array(argument, firm=False)
                 case Op("bars", (argument,)) if _is_capital(argument):
                     yield from self.as_array(argument, firm=False)
                 case Raised(base, exponent) if ungrouped(exponent) == MINUS_ONE:

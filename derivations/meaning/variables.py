@@ -108,7 +108,7 @@ def part(context: Context, whole: Term, ref: Ref, rank: int, axes: list[Axis] | 
     if len(places) == len(sizes):
         return entry(whole, *places)
     context.rest_on(f"{ref.symbol}_i is {'column' if by_columns else 'row'} i of {ref.symbol.capital}")
-    if ref.raised and not by_columns:
+    if ref.raised and not by_columns and written_whole(context, ref, 2):
         context.doubt(
             Weight.SLIGHT, f"it is not stated how {ref.symbol} and {ref.symbol.capital} are related"
         )

@@ -28,7 +28,8 @@ _ACRONYMS = "SSE SSR SST RSS TSS ESS MSE RMSE MAE NLL SE SD AIC BIC VIF ELBO Var
 _KNOWN_WORDS = {*_ACRONYMS.split(), *OPERATIONS} - {"abs", "tr", "ln", "sec", "cot"}
 _TYPED_WORDS = re.compile("|".join(sorted(_KNOWN_WORDS, key=lambda word: (-len(word), word))))
 _LETTERS = re.compile("[A-Za-z]{2,}")
-_CAPITALS = re.compile("[A-Z]{2,}")
+_CAPITALS = re.compile("[A-Z]{2,}|(?<![a-z])(?=[a-z]{0,2}[eiou])(?=[a-z]{0,2}[f-hl-t])[a-z]{3}(?![a-z])")
+"""Runs that may be one name: `RSS`, or a short word such as `net`."""
 SAME_LETTER = str.maketrans("ϵϕϑϱ", "εφθρ")
 RAISED = -1
 """Stands in place of a number of subscripts for an index written above, as in `x^{(i)}`."""

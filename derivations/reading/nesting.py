@@ -214,7 +214,9 @@ class _Nester(Cursor):
             words = " ".join(atom.text for atom in shown).replace(" .", ".").replace(". ", ".")
             if token.text == r"\operatorname":
                 words = words.replace(" ", "")
-            inside = [Atom("name" if words.isalnum() else "text", words, 0, 0, (), "roman")]
+            name = words.removesuffix(".")
+            is_name = name.isalnum() and (name == words or not known.CONNECTIVE.match(words))
+            inside = [Atom("name" if is_name else "text", name if is_name else words, 0, 0, (), "roman")]
         elif len(shown) == 1 and shown[0].text in ("0", "1") and font in ("bold", "blackboard"):
             inside = [Atom("name", shown[0].text, 0, 0, (), font)]
         elif font == "roman" and len(shown) == 1 and known.CONNECTIVE.fullmatch(shown[0].text):

@@ -167,7 +167,9 @@ def numbers(passage: Passage) -> Iterator[Edit]:
             value = int(node.text)
             for other in dict.fromkeys([value + 1, value - 1, 2 * value, value // 2, value**2]):
                 if other > 0 and other != value and not (other == 1 and is_exponent(site)):
-                    yield substitution(passage, site, str(other))
+                    edit = substitution(passage, site, str(other))
+                    place = f" in {brief(passage, site.script)}" if site.script else ""
+                    yield edit._replace(description=edit.description + place)
         elif is_symbol(node) and isinstance(site.holder, Ratio) and site.holder.denominator is node:
             yield substitution(passage, site, f"{passage[node]} - 1")
 

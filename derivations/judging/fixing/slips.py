@@ -221,7 +221,13 @@ def variables_of_differentiation(passage: Passage) -> Iterator[Edit]:
         return isinstance(ratio, Ratio) and ratio.denominator is holder and is_differential(ratio.denominator)
 
     sites = [site for site in passage.sites if is_symbol(site.node) and is_variable(site)]
-    return _swaps(passage, sites, _symbols(passage), "the variable of differentiation ")
+    # `∂a/∂a` and a second `∂θ_j` only make the step trivial.
+    ratios = [each.node for site in sites for each in site.ancestry() if isinstance(each.node, Ratio)]
+    used = {
+        site.node for site in passage.sites if any(site.parent and site.parent.holder is r for r in ratios)
+    }
+    pool = {node: latex for node, latex in _symbols(passage).items() if node not in used}
+    return _swaps(passage, sites, pool, "the variable of differentiation ")
 
 
 def symbols(passage: Passage) -> Iterator[Edit]:
