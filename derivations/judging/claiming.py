@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from derivations.judging import blaming
 from derivations.judging.systems import System, with_estimates
 from derivations.judging.weighing import Outcome, Scales, settled, unchecked
-from derivations.meaning import caveats, descriptions, prose, reach, roles, sentences
+from derivations.meaning import caveats, prose, reach, roles
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Depth, head_of
 from derivations.meaning.phrases import Ref, Symbol, is_zero, refs
@@ -76,11 +76,9 @@ class Claims:
             return unchecked(Kind.UNSUPPORTED, "an approximation is not checked")
         earlier = self.scales.scope.phrases(statement.sides[1:link])
         inputs = frozenset(ref.symbol for ref in refs(*earlier) if ref.symbol.is_plain)
-        words = sentences.lead_in(statement)
-        mentioned = [*descriptions.properties(words), *descriptions.likely_properties(words)]
         own = self.doubts(statement, link, is_solving=bool(outcome.question.premises))
         every = [*doubts, *own, *self._other_example(statement, link, outcome)]
-        return blaming.verdict(self.scales, outcome, every, inputs, mentioned)
+        return blaming.verdict(self.scales, outcome, every, inputs, caveats.mentioned(statement, link))
 
     def resting_on_system(self, statement: Statement, outcome: Outcome) -> Step | None:
         question, phrases = outcome.question, self.scales.scope.phrases(statement.sides)
@@ -141,7 +139,7 @@ class Claims:
             yield Doubt(Weight.SLIGHT, "the document's macros were not all found")
         if "?" in statement.signs[link].mark:
             yield Doubt(Weight.GRAVE, "the text only asks whether it holds")
-        yield from caveats.doubts(statement, self.statements, is_solving)
+        yield from caveats.doubts(statement, link, self.statements, is_solving)
         is_alternative = prose.offers_alternative(statement) and not (
             statement.formula.display and statement.opens_formula
         )

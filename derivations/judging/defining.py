@@ -69,8 +69,10 @@ class Defining:
         if head.outer == "inverse" != old.head.outer and near:
             return self.claims.verdict(statement, 0, outcome)
         supposed = roles.is_number(right) and prose.may_define(statement)
+        may_restate = near and len(refs(right)) >= _SUBSTANTIAL and not _has_new_symbol(outcome)
+        is_defined = prose.defines(statement) and (not may_restate or prose.surely_defines(statement))
         if not outcome.step and (
-            (prose.defines(statement) and not (head.is_density and head.outer))
+            (is_defined and not (head.is_density and head.outer))
             or supposed
             or _is_unknown(head, outcome)
             or (not near and _has_new_symbol(outcome))

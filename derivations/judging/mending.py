@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 
 from derivations.judging.fixing import find_fix
@@ -9,7 +10,7 @@ from derivations.judging.refuting import constant_ratio, first_search
 from derivations.judging.weighing import Outcome, Scales
 from derivations.meaning.choices import Choices
 from derivations.meaning.definitions import Depth
-from derivations.meaning.phrases import Symbol, refs
+from derivations.meaning.phrases import Phrase, Plus, Symbol, refs
 from derivations.meaning.readings import Question, Relation
 from derivations.meaning.roles import has_derivative
 from derivations.reading.syntax import Node
@@ -61,7 +62,7 @@ def likely_fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool
         if is_about_derivative and not has_derivative(*phrases):
             return None
         lost = kept & (sides[0] | sides[1]) - {ref.symbol for ref in refs(*phrases)}
-        if strict and (phrases[0] == phrases[1] or lost):
+        if strict and (_terms(phrases[0]) == _terms(phrases[1]) or lost):
             return None
         edited = replace(question, relation=Relation(*pair))
         if not judged(edited):
@@ -73,3 +74,7 @@ def likely_fix(scales: Scales, outcome: Outcome, kept: set[Symbol], strict: bool
     ratio = constant_ratio(reading.claim) if reading else None
     misshapen = outcome.step.kind is Kind.SHAPE_MISMATCH
     return find_fix(right.formula, left.node, right.node, holds, ratio, left.formula, misshapen=misshapen)
+
+
+def _terms(phrase: Phrase) -> Counter[Phrase]:
+    return Counter(phrase.terms if isinstance(phrase, Plus) else [phrase])

@@ -12,7 +12,7 @@ from derivations.judging.loosening import Loosening
 from derivations.judging.solving import Solving
 from derivations.judging.systems import System
 from derivations.judging.weighing import Outcome, Scales, settled, unchecked
-from derivations.meaning import prose, reach, roles, suppositions
+from derivations.meaning import foresight, prose, reach, roles, suppositions
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Head, head_of
 from derivations.meaning.phrases import Figure, Minus, Phrase, Plus, Raised, Ref, Times, is_zero, walk
@@ -24,6 +24,7 @@ from derivations.reading.syntax import Items
 from derivations.results import Kind, Step, Verdict
 
 _EQUALS = ("=", "≡", ":=", "=:", "≈")
+_MAY_BE_POSED = Doubt(Weight.GRAVE, "it may be an equation to solve", "if it is, say so in the text")
 _UNCHECKED_SIGNS = {"∼": "a distribution", "→": "a limit"}
 
 
@@ -31,7 +32,7 @@ class Walk:
     def __init__(self, statements: Sequence[Statement], macros_missing: bool = False) -> None:
         self.statements = statements
         self.scope = Scope(statements)
-        suppositions.look_ahead(self.scope, statements)
+        foresight.look_ahead(self.scope, statements)
         scales = Scales(self.scope, Figures())
         self.claims = Claims(scales, System(scales), statements, macros_missing)
         self.solving = Solving(self.claims)
@@ -203,10 +204,18 @@ class Walk:
             return self._suppose_equal(statement, left, right)
         if len(statement.signs) == 1 and not statement.is_implied:
             is_zeroed = is_zero(right) and prose.sets_to_zero(statement)
-            if is_zeroed or prose.poses(statement) or self.solving.is_solved_next(statement):
-                derived = self.claims.resting_on_system(statement, outcome)
+            is_solved = self.solving.is_solved_next(statement)
+            if is_zeroed or is_solved or prose.poses(statement):
+                derived = self.claims.resting_on_system(statement, outcome) or None
+                is_sure = is_zeroed or is_solved or prose.surely_poses(statement)
+                if (
+                    not is_sure
+                    and outcome.reading
+                    and not _may_hold_only_here(statement, outcome, left, right)
+                ):
+                    derived = self.claims.verdict(statement, 0, outcome, [_MAY_BE_POSED])
                 step = self.solving.pose(statement, Relation(*statement.sides))
-                if derived:
+                if derived is not None:
                     return derived
                 return step if statement.formula.display else self._suppose_equal(statement, left, right)
             if (

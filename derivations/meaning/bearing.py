@@ -37,6 +37,7 @@ def relevant(context: Context) -> list[Hypothesis]:
         for hypothesis in found
         if (hypothesis.kind is None or all(map(is_met, hypothesis.symbols)))
         and (_is_sure(context, hypothesis) or stretches(context))
+        and (not hypothesis.is_cited or context.choices.take(Choice.CITED))
     ]
 
 

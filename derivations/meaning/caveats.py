@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from derivations.algebra.claims import Property
 from derivations.meaning.context import Doubt, Weight
+from derivations.meaning.descriptions import likely_properties, properties
 from derivations.meaning.sentences import follow_up, lead_in, words
 from derivations.meaning.statements import Statement
 
@@ -44,6 +46,20 @@ _SPECIAL_CASE = words(
 _AT_OPTIMUM = words(
     r"at (?:the|an?) (?:optimum|minimum|maximum|solution|stationary point)", "最適解では|最优解处"
 )
+_ANNOTATED = re.compile(
+    r"\\cancelto|\\(?:under|over)brace.*\}\s*[_^]\s*\{?\s*(?:=|(?:\\\w+\s*\{?)?[01I]\b)", re.DOTALL
+)
+_CONDITION_MARK = re.compile(r"[=<>≤≥]|\\(?:to|[lg]eq?|neq?|in|rightarrow|approx)\b")
+_CITES = words(
+    r"(?:by|from|us(?:es?|ed|ing)) (?:the )?(?:lemma|theorem|proposition|corollary|assumption|hypothesis)"
+    r"|terms? (?:\w+ ){0,2}(?:vanish\w*|(?:is|are|equals?) (?:zero|0))",
+    "(?:補題|定理|仮定).{0,4}(?:より|から)|項.{0,4}(?:消え|ゼロ|[0０])"
+    "|(?:由|根据)(?:引理|定理|假设)|项.{0,3}(?:为|等于) ?[零0]",
+)
+_NUMBERED = re.compile(r"^\s*(?:\\text\w*\{)?\(\d[\d.]*\)")
+_EXPLAINS = re.compile(r"^[\s,(]*(?:since|because|by|as|where|using|due)\b|による|から|ので|因为|由于|利用")
+_SYMMETRY = re.compile(r"\bsymm?(?:etry)?\b")
+_LONGEST_REMARK = 120
 _UNUSED_RELATION = re.compile(r"\\(?:perp|ll|gg)\b|[⊥≪≫]|(?:\\to|\\rightarrow|→)\s*[+-]?(?:0|\\infty|∞)")
 
 
@@ -56,7 +72,28 @@ def _on_either_side(pattern: re.Pattern[str], statement: Statement) -> re.Match[
     return pattern.search(lead_in(statement)) or pattern.search(follow_up(statement)[:60])
 
 
-def doubts(statement: Statement, statements: Sequence[Statement], is_solving: bool) -> Iterator[Doubt]:
+def _remark(statement: Statement, link: int) -> str:
+    """What is written over the sign, and after the right side in its row."""
+    formula, start = statement.formula, statement.sides[link + 1].node.span.end
+    is_last = link + 1 == len(statement.signs)
+    end = formula.body.end if is_last else statement.signs[link + 1].span.start
+    rest = formula.source.text[start : min(end, start + _LONGEST_REMARK)].partition("\\\\")[0]
+    return f"{statement.signs[link].mark} {rest}"
+
+
+def mentioned(statement: Statement, link: int) -> list[Property]:
+    """The conditions that the words around it appeal to, of whichever symbol."""
+    after = follow_up(statement)
+    reason = after if _EXPLAINS.search(after) else ""
+    texts = [
+        _SYMMETRY.sub("symmetric", text) for text in (lead_in(statement), reason, _remark(statement, link))
+    ]
+    return [kind for text in texts for kind in (*properties(text), *likely_properties(text))]
+
+
+def doubts(
+    statement: Statement, link: int, statements: Sequence[Statement], is_solving: bool
+) -> Iterator[Doubt]:
     """An equation that `is_solving` others has its premises, and needs no words to stand in for them."""
     before, after = lead_in(statement), follow_up(statement)
     if not statement.formula.display and _RETRACTS.search(after):
@@ -68,7 +105,16 @@ def doubts(statement: Statement, statements: Sequence[Statement], is_solving: bo
         yield Doubt(Weight.GRAVE, f'the text says "{found[0]}"')
     if not is_solving and (found := _SPECIAL_CASE.search(before) or _AT_OPTIMUM.search(before)):
         yield Doubt(Weight.SLIGHT, f'the text says "{found[0]}"')
-    first_row = statement.end_of_formula + 1 - len(statement.formula.chains)
+    if _ANNOTATED.search(statement.sides[link].latex):
+        yield Doubt(Weight.GRAVE, "the value that is written beside a part is not used")
+    if _CONDITION_MARK.search(statement.signs[link].mark):
+        yield Doubt(Weight.GRAVE, "the condition over its sign is not used")
+    remark = _remark(statement, link)
+    if found := _CITES.search(f"{before}. {after[:80]}. {remark}") or _NUMBERED.match(
+        statement.signs[link].mark
+    ):
+        yield Doubt(Weight.SLIGHT, f'the text cites a reason: "{found[0]}"')
+    first_row = statement.start_of_formula
     for formula in (each.formula for each in statements[max(first_row - 1, 0) : first_row]):
         is_just_before = not formula.display and len(statement.formula.before) < 40
         if is_just_before and _UNUSED_RELATION.search(formula.source[formula.span]):

@@ -48,6 +48,7 @@ class Choice(Enum):
     WIDER_HYPOTHESES = "a hypothesis reaches further than the text takes it"
     INDEPENDENT = "a symbol with no formula does not depend on the variable of the derivative"
     OTHER_LAYOUT = "the layout is not the one that the text names"
+    CITED = "the equation that the text gives as its reason is true"
     SHORT_VECTOR = "a sum that stops before n covers the whole vector"
 
     @property
@@ -63,6 +64,7 @@ ADVICE = {
     Choice.WIDER_HYPOTHESES: "state what holds here, in a formula or in a `derivations: assume` comment",
     Choice.INDEPENDENT: "give it a formula, or say that it is held fixed",
     Choice.OTHER_LAYOUT: "transpose the result, or name the layout that is meant",
+    Choice.CITED: "derive that equation, or suppose it in a `derivations: assume` comment",
     Choice.SHORT_VECTOR: "state its length, as in `derivations: let x \\in \\mathbb{R}^{n - 1}`",
 }
 """For each reading that confirms nothing, how the author can say that it is meant."""

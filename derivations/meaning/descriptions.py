@@ -100,6 +100,10 @@ _LIKELY_PROPERTIES = (
     ),
     (words(r"0 or 1|zero or one", "0 ?(?:または|か|或者?) ?1"), Property.BINARY),
     (words(r"positive(?![- ](?:semi|def|class|label|example|eigen))", "正の"), Property.POSITIVE),
+    (
+        words(r"(?:variance|standard deviation|probability|length|distance)$", "(?:分散|確率|方差|概率)$"),
+        Property.POSITIVE,
+    ),
     (words(r"unitary", "ユニタリ|酉"), Property.ORTHOGONAL),
     (words(r"zero[- ]mean|mean (?:zero|0)", "平均が? ?(?:0|ゼロ)|均值为 ?[0零]|零均值"), Property.CENTRED),
     (

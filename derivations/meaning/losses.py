@@ -11,7 +11,7 @@ from derivations.algebra.notation import Latex
 from derivations.algebra.terms import Multiply, Term, Unknown, Variable, call, zero
 from derivations.algebra.walking import free_families, free_integers, rebuild, substitute_integers, subterms
 from derivations.errors import DerivationsError
-from derivations.meaning import reach, roles, suppositions
+from derivations.meaning import foresight, reach, roles, suppositions
 from derivations.meaning.building import Builder
 from derivations.meaning.choices import Choices
 from derivations.meaning.context import Expansion, Inferences
@@ -153,7 +153,7 @@ def _loss(
     )
     names = [_name(scope, text) for text in wrt]
     _fill(scope, found, statement)
-    suppositions.look_ahead(scope, found)
+    foresight.look_ahead(scope, found)
     unknowns = frozenset(name.ref.symbol for name in names)
     expansion = Expansion(Depth.PLAIN, frozen=unknowns, variables=unknowns)
     try:

@@ -8,10 +8,11 @@ from derivations.meaning.sentences import SENTENCE_END, follow_up, lead_in, open
 from derivations.meaning.statements import Statement
 
 _LET = r"let(?!'s|’s| us\b| me\b)"
+_IF = "もし(?!く)|如果|若(?!干)|(?<![相该该适本担正])当(?![然前作成て])"
 _DEFINES = words(
     _LET + r"|define[sd]?|defining|denote[sd]?|put|take|consider|suppose|assume|call|instead|this time"
     r"|example|introduc\w+|choose|exercise|we use|again with",
-    "定義(?!より|から)|今度は|例|考え|令|设|設|定义为|假设|考虑|记",
+    "定義(?!より|から)|今度は|例|考え(?!てみ)|令|设(?![想计])|設(?!計)|定义为|假设|考虑|记",
 )
 _MAY_DEFINE = words(
     r"with|where|now|given|set|model\w*|function|for|if|when|case|problem"
@@ -23,15 +24,28 @@ _CONCLUDES = words(
     r"then|hence|thus|so|therefore|consequently|rewrit\w+|re-writ\w+|expand\w*|simplif\w+|becomes?|gives?|giving"
     r"|yields?|obtain\w*|get|follows|collect\w*|substitut\w+|plug\w*|rearrang\w+|develop\w*|reformulat\w+|implies"
     r"|reduces?|factor\w*|leads?|i\.e|equivalently|arrive|written"
-    r"|multiply\w*|by definition|the definition",
+    r"|we find|complet\w+ the square|multiply\w*|by definition|the definition",
     "つまり|よって|したがって|従って|ゆえに|故に|すなわち|より|展開|整理|変形|代入|解く|成り立|得られ"
-    "|所以|因此|于是|从而|可得|得到|得|即|展开|化简|则|故",
+    "|平方完成|配方|所以|因此|于是|从而|可得|得到|得|即|展开|化简|则|故",
 )
 _POSES = words(
-    r"to (?:zero|0)|vanish\w*|roots?|solve[sd]?|solving|first[- ]order conditions?|stationar\w+"
+    r"to (?:zero|0)|vanish\w*|(?<!square )(?<!cube )roots?|solve[sd]?|solving"
+    r"|first[- ]order conditions?|stationar\w+"
     r"|equat(?:e|ing)|the equations?|satisf\w+|such that|subject to|s\.t"
-    r"|constraints?|requir\w+|impos\w+|critical|balance|find|set(?:ting)?|consider|intersect\w*",
-    "を満た|ゼロと|[0０] ?と(?:お|置|す)|方程式|制約|条件|を解|为零|为 ?0|等于 ?[0零]|方程|满足|使得|约束|令",
+    r"|constraints?|requir\w+|impos\w+|critical|balance"
+    r"|(?<!we )(?<!one )find|set(?:ting)?(?! aside)|consider|intersect\w*",
+    "を満た|ゼロと|[0０] ?と(?:お|置|す)|方程式(?!の[左右]辺)|制約|条件|を解"
+    "|为零|为 ?0|等于 ?[0零]|方程(?!式|的?[左右])|满足|使得|约束|令",
+)
+_SURELY_POSES = words(
+    r"solv\w+|equat\w+|conditions?|constraints?|subject to|such that|s\.t"
+    r"|requir\w+|impos\w+|roots?|zero|stationar\w+",
+    "方程|を解|制約|约束|使得|令",
+)
+_SURELY_DEFINES = words(
+    _LET + r"|defin\w+|denot\w+|now|instead|this time|again|another|suppose|assume|exercise|next"
+    r"|function",
+    "定義|今度|次[にの]|定义|令|设|設|记",
 )
 _SETS_TO_ZERO = words(
     r"to (?:zero|0)|vanish\w*|(?:is|equals?|are|be) zero|first[- ]order conditions?|stationary",
@@ -40,12 +54,12 @@ _SETS_TO_ZERO = words(
 _SUPPOSES = words(
     r"if|when|whenever|suppose|supposing|assum\w+|provided|(?<!this )(?<!that )case|unless|iff"
     rf"|{_LET}|such that|given(?! by| as| the)|satisf\w+",
-    "もし|仮定|如果|若|当|假设|假定",
+    f"仮定|假设|假定|{_IF}",
 )
-_SUPPOSES_AFTER = re.compile(r"[^。.]{0,8}?(?:の(?:とき|時|場合)|なら|である?場合|であれば|と仮定|时|的情况)")
-_PASSING = words(
-    r"if|when|whenever|case|cases (?:where|in which)|unless|while|whereas|otherwise", "もし|如果|若|当"
+_SUPPOSES_AFTER = re.compile(
+    r"[^。.]{0,8}?(?:の(?:とき|時|場合)|なら|である?場合|であれば|と仮定|(?<![同此这有暂])时(?![间刻])|的情况)"
 )
+_PASSING = words(r"if|when|whenever|case|cases (?:where|in which)|unless|while|whereas|otherwise", _IF)
 _QUALIFIES = words(r"where|with|for|if|when|provided|assuming", "ここで|ただし|但し|其中")
 _PROVISO = re.compile(
     r"[\s,(]*(?:(?:which )?(?:holds|is true) )?(?:(?:if and )?only )?"
@@ -57,7 +71,13 @@ _SUBSTITUTES = re.compile(
     r"|(?:\d[)）]式?|方程式)に代入|代入.{0,3}(?:[(（]\d|方程)",
     re.IGNORECASE,
 )
-_ARGUES = words(r"since|because|us(?:e|ing)|recall\w*|identity|the fact", "因为|由于|利用")
+_REASON = words(
+    r"since|because|us(?:e[sd]?|ing)|recall\w*|not(?:e|ing) that|the fact"
+    r"|(?:(?<=^)|(?<=^ )|(?<=^, ))as(?=\s*$)|assumed|here",
+    "なぜなら|なお|因为|由于|利用|用到|注意到|这里",
+)
+_REASON_AFTER = re.compile(r"\s*(?:であること)?(?:を(?:用い|使|利用)|に注意|だから|による)")
+_ARGUES = words(r"since|because|note that|us(?:e|ing)|recall\w*|identity|the fact", "因为|由于|利用")
 _GOES_ON = words(r"then|(?:this|that) case|so|hence|thus", "このとき|この場合|此时|则")
 _WHERE = words(r"where|with|here|using|since|because", "ここで|ただし|但し|なお|其中|这里")
 _ANNOUNCES = re.compile(
@@ -94,7 +114,8 @@ _CLAUSE_BREAK = re.compile(r",|\bthen\b|、|，")
 _SYSTEM = words(r"system|simultaneous\w*|equations|conditions|cases", r"連立|方程组|\\left\s*\\(?:\{|lbrace)")
 _NAMES = words(r"define[sd]?|denote[sd]?", "定義する|定义为|记为|记作")
 _GENERALISES = words(
-    r"(?:all|any|every) (?:\w+ ){1,3}satisf\w+|always|identically", "恒等式|常に|恒成立|总有"
+    r"(?:all|any|every) (?:\w+ ){1,3}satisf\w+|always|identically|identity(?! matri)",
+    "恒等式|常に|恒成立|总有",
 )
 _TOPICS = {
     "sigmoid": words(r"sigmoid\w*|logistic", "シグモイド|ロジスティック|逻辑回归|对数几率|[Ss]igmoid"),
@@ -137,6 +158,16 @@ def poses(statement: Statement) -> bool:
     if _GENERALISES.search(lead_in(statement)):
         return False
     return _ends_on(_POSES, lead_in(statement)) or bool(_POSES.match(statement.after.lstrip(" 、,")))
+
+
+def surely_poses(statement: Statement) -> bool:
+    """Words such as "consider" or "satisfies" lead up to identities too."""
+    clause = _CLAUSE_BREAK.split(lead_in(statement).rstrip(" \n,，、"))[-1]
+    return bool(_SURELY_POSES.search(clause) or _POSES.match(statement.after.lstrip(" 、,")))
+
+
+def surely_defines(statement: Statement) -> bool:
+    return bool(_DEFINES_AFTER.match(statement.after) or _SURELY_DEFINES.search(lead_in(statement)))
 
 
 def sets_to_zero(statement: Statement) -> bool:
@@ -245,6 +276,16 @@ def is_proviso(statement: Statement) -> bool:
 def substitutes(statement: Statement) -> bool:
     """Whether something is put into a numbered or named equation."""
     return bool(_SUBSTITUTES.search(lead_in(statement)))
+
+
+def gives_reason(statement: Statement) -> bool:
+    """Whether it is asserted to justify a step."""
+    is_cited = _REASON.search(open_sentence(statement)) or _REASON_AFTER.match(statement.after)
+    return bool(is_cited) and not (is_passing(statement) or only_mentions(statement))
+
+
+def is_reason_in_formula(statement: Statement) -> bool:
+    return bool(_REASON.search(statement.chain.words))
 
 
 def explains_previous(statement: Statement) -> bool:

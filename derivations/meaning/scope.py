@@ -37,6 +37,8 @@ class Hypothesis:
     """The last statement for which the text leaves no doubt that it applies."""
     is_particular: bool = False
     """Its subscripts have one value each, and do not stand for all."""
+    is_cited: bool = False
+    """It is given as a reason, and not supposed."""
     is_square: bool = False
     """The words call it an orthogonal matrix, and do not speak of its columns."""
     total: Running | None = None
@@ -204,7 +206,11 @@ class Scope:
         found: dict[Hypothesis, None] = {}
         for symbol in sorted(symbols):
             stated = self._hypotheses.get(symbol, [])
-            described = [each for _, each in self._described.around(symbol, position)]
+            # A condition that is cited must not prove itself.
+            around = self._described.around(symbol, position)
+            described = [
+                each for at, each in around if at != position or each.in_words or each.until is not None
+            ]
             described = [each for each in described if not any(_overrides(other, each) for other in stated)]
             turns = self.turns.around(symbol, position)
             in_force = (_in_force(each, turns, position) for each in (*stated, *described))

@@ -94,6 +94,10 @@ class Statement:
         )
 
     @property
+    def start_of_formula(self) -> int:
+        return self.end_of_formula + 1 - len(self.formula.chains)
+
+    @property
     def is_implied(self) -> bool:
         return self.chain.lead in ("⇒", "⇔")
 

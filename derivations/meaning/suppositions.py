@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
 
 from derivations.algebra.affine import ONE
 from derivations.algebra.claims import Property
-from derivations.meaning import declarations, descriptions, prose, reach
+from derivations.meaning import declarations, prose, reach
 from derivations.meaning.definitions import Head, head_of
-from derivations.meaning.descriptions import Turn
 from derivations.meaning.phrases import (
     Call,
     Figure,
@@ -24,12 +22,10 @@ from derivations.meaning.phrases import (
     Times,
     affine,
     is_zero,
-    refs,
 )
-from derivations.meaning.properties import described
-from derivations.meaning.roles import defined_by, definition, is_number
+from derivations.meaning.roles import is_number
 from derivations.meaning.scope import Hypothesis, Scope
-from derivations.meaning.statements import NEAR, Side, Statement
+from derivations.meaning.statements import Side, Statement
 from derivations.meaning.vocabulary import core, nodes
 from derivations.reading.syntax import Bracket, Items, Name, Numeral, Script, Signed, Terms
 
@@ -132,109 +128,7 @@ def is_unit_length(scope: Scope, statement: Statement, left: Phrase, right: Phra
     )
 
 
-def _first_row(statement: Statement, statements: Sequence[Statement]) -> Statement:
-    return statements[statement.end_of_formula + 1 - len(statement.formula.chains)]
-
-
-def _trailing(scope: Scope, statement: Statement, statements: Sequence[Statement]) -> Iterator[Hypothesis]:
-    """A condition such as "where a > 0" holds for the formula before it."""
-    previous = statements[statement.position.number - 1]
-    is_proviso = statement.opens_formula and previous.formula.display and prose.is_proviso(statement)
-    follows = (
-        is_proviso
-        or not statement.opens_formula
-        or (previous.formula.display and prose.qualifies_previous(statement))
-    )
-    if (
-        not (statement.position.number and follows and statement.signs)
-        or statement.is_implied
-        or statement.chain.lead == "row"
-    ):
-        return
-    start = _first_row(previous, statements) if statement.opens_formula else previous
-    sides = scope.phrases(statement.sides)
-    if is_proviso and len(sides) == 2 and [sign.text for sign in statement.signs] == ["="]:
-        if not head_of(sides[0]):
-            yield Hypothesis(
-                None, sides[0], sides[1], start.position, statement.position.number, is_particular=True
-            )
-        return
-    for link, sign in enumerate(statement.signs):
-        if (sign.text in COMPARISONS or sign.text == "∈") and (
-            sign.text == "∈" or is_proviso or is_simple_bound(scope, statement)
-        ):
-            for hypothesis in hypotheses(scope, statement, link, statements):
-                yield replace(hypothesis, position=start.position, until=statement.position.number)
-
-
-def look_ahead(scope: Scope, statements: Sequence[Statement]) -> None:
-    """Tell the scope what holds even before it is said: properties, and definitions after "where"."""
-    for statement in statements:
-        number = statement.position.number
-        for hypothesis in described(scope, statement):
-            hypothesis = reach.limited(scope, statement, statements, hypothesis)
-            is_added = number and hypothesis.until and prose.adds_condition(statement)
-            start = _first_row(statements[number - 1] if is_added else statement, statements)
-            scope.describe(replace(hypothesis, position=start.position))
-        sides = scope.phrases(statement.sides) if [sign.text for sign in statement.signs] == ["="] else []
-        if (
-            sides[1:]
-            and prose.explains_previous(statement)
-            and (found := stated_condition(scope, statement, *sides))
-        ):
-            scope.describe(found)
-        for hypothesis in _trailing(scope, statement, statements):
-            scope.describe(hypothesis)
-        if turn := _turn(scope, statement):
-            for subject in _subjects(scope, statement.sides[0]):
-                for ref in refs(subject) if isinstance(subject, Ref) or turn is not Turn.DECLARED else ():
-                    scope.turns.add(ref.symbol, statement.position, turn)
-    for _, group in groupby(statements, key=lambda statement: id(statement.formula)):
-        rows = list(group)
-        heads = [defined_by(scope, row) for row in rows]
-        for row, head in zip(rows, heads, strict=True):
-            if (
-                head is None
-                or scope.phrase(row.sides[1]) is None
-                or prose.is_passing(row)
-                or prose.sets_to_zero(row)
-            ):
-                continue
-            # The last row of a display may be the solved form of the rows above.
-            stands_alone = row.chain.words or heads[0] is not None
-            if row.signs[0].text != "=" or (
-                stands_alone and (prose.explains_previous(row) or prose.defines(row))
-            ):
-                scope.expect(
-                    definition(scope, row, head, row.sides[1]), _last_equated(scope, head, row, statements)
-                )
-
-
-def _turn(scope: Scope, statement: Statement) -> Turn | None:
-    if statement.formula.display:
-        return None
-    turn = descriptions.reintroduces(statement, scope.survey.descriptions.get(statement.position, ""))
-    is_declared = any(sign.text in ("∈", "∼") for sign in statement.signs)
-    return Turn.DECLARED if is_declared and turn is None else turn
-
-
-def _last_equated(scope: Scope, head: Head, statement: Statement, statements: Sequence[Statement]) -> int:
-    """The latest statement that says what the name equals. To prove it by a later one would be circular."""
-    number = statement.position.number
-    for other in reversed(statements[max(0, number - NEAR) : number]):
-        subject = (
-            head_of(scope.phrase(other.sides[0])) if other.signs and other.signs[0].text == "=" else None
-        )
-        if subject and subject.ref.symbol == head.ref.symbol:
-            is_entry = (
-                len(subject.ref.indices) > len(head.ref.indices) and subject.ref.indices[0].symbol is None
-            )
-            if subject == head or is_entry:
-                return other.position.number
-    return -1
-
-
-def _subjects(scope: Scope, side: Side) -> list[Phrase]:
+def subjects_of(scope: Scope, side: Side) -> list[Phrase]:
     return [phrase for phrase, _ in declarations.listed(scope.book, side)]
 
 
@@ -245,7 +139,7 @@ def is_simple_bound(scope: Scope, statement: Statement) -> bool:
         named = head_of(phrase) is not None and not isinstance(phrase, Call)
         return named or is_number(phrase) or (len(statement.signs) == 2 and affine(phrase) is not None)
 
-    sides = [_subjects(scope, side) for side in statement.sides]
+    sides = [subjects_of(scope, side) for side in statement.sides]
     return all(subjects and all(map(is_simple, subjects)) for subjects in sides)
 
 
@@ -261,7 +155,7 @@ def hypotheses(
 def _compared(scope: Scope, statement: Statement, link: int) -> Iterator[Hypothesis]:
     sign, position = statement.signs[link].text, statement.position
     lefts, right_side = (
-        _subjects(scope, statement.sides[link if sign != "∈" else 0]),
+        subjects_of(scope, statement.sides[link if sign != "∈" else 0]),
         statement.sides[link + 1],
     )
     if sign == "∈":
@@ -270,7 +164,7 @@ def _compared(scope: Scope, statement: Statement, link: int) -> Iterator[Hypothe
                 yield Hypothesis(kind, high, low, position)
         return
     for left in lefts if sign in COMPARISONS else ():
-        for right in _subjects(scope, right_side):
+        for right in subjects_of(scope, right_side):
             high, low = (right, left) if sign in "<≤≺⪯" else (left, right)
             if sign in _ORDERS or sign == "≠":
                 yield Hypothesis(_ORDERS.get(sign, Property.NON_ZERO), high, low, position)

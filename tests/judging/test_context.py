@@ -1,6 +1,7 @@
 """How much a step may rest on the text around it.
 
-Each line of `texts/` is a short, model-labelled document. The step in question is its last.
+Each line of `texts/` is a short, model-labelled document, in which ¶ parts paragraphs.
+The claim in question is its last.
 """
 
 from pathlib import Path
@@ -12,7 +13,7 @@ from derivations import check_text
 
 def documents(name):
     lines = (Path(__file__).parent / "texts" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
-    return [pytest.param(line, id=str(number)) for number, line in enumerate(lines, 1)]
+    return [pytest.param(line.replace("¶", "\n\n"), id=str(number)) for number, line in enumerate(lines, 1)]
 
 
 @pytest.mark.parametrize("text", documents("unsupported"))
@@ -24,7 +25,8 @@ def test_a_claim_that_the_text_does_not_support_is_neither_confirmed_nor_given(t
 
 @pytest.mark.parametrize("text", documents("supported"))
 def test_a_claim_that_follows_from_the_text_is_proved(text):
-    assert check_text(text).steps[-1].verdict == "proved"
+    claims = [step for step in check_text(text) if step.verdict != "given"]
+    assert claims[-1].verdict == "proved"
 
 
 @pytest.mark.parametrize("text", documents("excused"))

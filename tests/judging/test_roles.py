@@ -17,6 +17,18 @@ TEXTS = {
         "Let $f = x^2$.\n\n## Next\n\n$$f = x^3$$ It grows, where $f = x^3$.",
         "given unchecked proved",
     ),
+    "no proviso proves itself": ("$$(a + b)^2 = a^2 + b^2$$ if $ab = 0$.", "proved given"),
+    "no reason proves itself": ("$$M(X b + u) = M u$$ because $MX = 0$.", "unchecked unchecked"),
+    "no cited condition proves itself": (
+        r"Let $p_i = 2 q_i$. Note that $\sum_i p_i = 1$.",
+        "given unchecked",
+    ),
+    "nothing posed proves itself": ("Consider $$(x + 1)^2 = x^2 + x + 1$$", "unchecked"),
+    "a chain of possibilities": (
+        "Either $a = b = 0$ or $a = 1$. $$3b + c = c$$",
+        "given given given unchecked",
+    ),
+    "a broken side": ("$$(a + b)^2 = a^2 + 2ab$$ $$- b^2$$", "wrong"),
     "dots": (
         r"Let $x(t) = t^3$. Then $$\dot x(t) = 3t^2$$ $$\ddot x = 6t$$ $$\ddot x(t) = 3t$$",
         "given proved proved wrong",
