@@ -26,6 +26,7 @@ _CONCLUDES = words(
     r"|reduces?|factor\w*|leads?|i\.e|equivalently|arrive|written"
     r"|we find|complet\w+ the square|multiply\w*|by definition|the definition",
     "つまり|よって|したがって|従って|ゆえに|故に|すなわち|より|展開|整理|変形|代入|解く|成り立|得られ"
+    r"|(?:[るく]と|れば|ので|から|可知|(?<![没所具含])有)[、,，:：\s]*$"
     "|平方完成|配方|所以|因此|于是|从而|可得|得到|得|即|展开|化简|则|故",
 )
 _POSES = words(
