@@ -77,26 +77,32 @@ class Claims:
         earlier = self.scales.scope.phrases(statement.sides[1:link])
         inputs = frozenset(ref.symbol for ref in refs(*earlier) if ref.symbol.is_plain)
         own = self.doubts(statement, link, is_solving=bool(outcome.question.premises))
-        every = [*doubts, *own, *self._other_example(statement, link, outcome)]
+        every = [*doubts, *own, *self._other_example(statement, link, outcome), *self._other_curve(outcome)]
         return blaming.verdict(self.scales, outcome, every, inputs, caveats.mentioned(statement, link))
 
     def resting_on_system(self, statement: Statement, outcome: Outcome) -> Step | None:
         question, phrases = outcome.question, self.scales.scope.phrases(statement.sides)
-        if question.premises or outcome.reading is None or roles.has_derivative(*phrases):
+        if outcome.reading is None or roles.has_derivative(*phrases):
             return None
-        threads = self.system.live(question.position)
+        # What was solved under another heading belongs to another example.
+        live = self.system.live(question.position)
+        threads = [t for t in live if not t.is_solved or t.statement.position.is_near(question.position)]
         symbols = {ref.symbol for ref in refs(*phrases)}
-        posed = tuple(
+        posed = question.premises or tuple(
             t.relation for t in threads if any(self.system.mentions([t], symbol) for symbol in symbols)
         )
-        if posed and (
-            step := self.system.under(question.relation, question.position, posed, explore=False).step
+        if (
+            posed
+            and not question.premises
+            and (step := self.system.under(question.relation, question.position, posed, explore=False).step)
         ):
             return step
         for other in reversed(self.unverified[-_MAX_UNVERIFIED:]):
             ends = Relation(other.sides[0], other.sides[-1])
             used = {ref.symbol for ref in refs(*self.scales.scope.phrases((ends.left, other.sides[-1])))}
-            related = other.position.is_near(question.position) and 2 * len(used & symbols) > len(used)
+            is_row = bool(question.premises) and any(t.statement.formula is other.formula for t in threads)
+            shares_most = not question.premises and 2 * len(used & symbols) > len(used)
+            related = other.position.is_near(question.position) and (is_row or shares_most)
             if (
                 related
                 and self.system.under(
@@ -160,6 +166,23 @@ class Claims:
             goes_on = statement.position.number - old.position.number <= 1 and not roles.is_figure(figures)
             if old.head == head and roles.is_number(figures) and not (goes_on and statement.formula.display):
                 yield Doubt(Weight.GRAVE, f"it may be another value of {head}")
+
+    def _other_curve(self, outcome: Outcome) -> Iterator[Doubt]:
+        """After `y = x^2`, the y of "the circle `x^2 + y^2 = 25`" is another."""
+        scope = self.scales.scope
+        for old in outcome.reading.trail.definitions if outcome.reading else ():
+            for other in self.unverified[-_MAX_UNVERIFIED:]:
+                is_curve = not other.formula.display and roles.is_number(scope.phrase(other.sides[-1]))
+                written = refs(*scope.phrases(other.sides[:1]))
+                if (
+                    is_curve
+                    and old.position < other.position
+                    and old.head.ref in written
+                    and len({*written}) > 1
+                ):
+                    yield Doubt(
+                        Weight.GRAVE, f"{old.head} may have a new meaning since line {other.sides[0].line}"
+                    )
 
     def after_slip(self, statement: Statement, link: int, outcome: Outcome) -> Step:
         """The verdict on a link whose left side came of a slip."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derivations.algebra.terms import Unknown
 from derivations.judging.claiming import Claims, given
-from derivations.judging.weighing import Outcome, unchecked
+from derivations.judging.weighing import Outcome, settled, unchecked
 from derivations.meaning import prose, roles
 from derivations.meaning.context import Doubt, Weight
 from derivations.meaning.definitions import Definition, Depth, Head, head_of, moment_name
@@ -95,6 +95,7 @@ class Defining:
         ):
             self.current = old
             self.restate(statement, statement.sides[1], step)
+            old.is_replaced = step.verdict is Verdict.UNCHECKED and settled(outcome).is_refuted
         elif (
             step.verdict is Verdict.UNCHECKED
             and (head.parameters in (None, old.head.parameters) or not near)
@@ -156,7 +157,7 @@ class Defining:
     def _is_derivative(self, statement: Statement, head: Head) -> bool:
         """`f_x` or `ẋ`, of a function with a formula."""
         return bool(
-            self.scope.subscript_variable(head.ref.symbol, statement.position)
+            self.scope.subscript_derivative(head.ref.symbol, statement.position)
             or self.scope.marked_derivative(head.ref, head.parameters, statement.position)
         )
 
@@ -191,8 +192,10 @@ class Defining:
         is_written = any(ref.symbol == symbol for ref in refs(*earlier)) or any(
             str(symbol) in phrase.free_letters for phrase in earlier
         )
-        is_identity = symbol == Symbol("I") and self.scope.survey.speaks_of_arrays(statement.position)
-        has_meaning = is_identity or head.is_moment or ("bar" in symbol.accents and head.outer)
+        is_identity = str(symbol) in ("I", "E") and self.scope.survey.speaks_of_arrays(statement.position)
+        has_meaning = (
+            is_identity or symbol == Symbol("O") or head.is_moment or ("bar" in symbol.accents and head.outer)
+        )
         seen = is_written or has_meaning or self.scope.survey.occurs_before(symbol, statement.position)
         return None if seen or self.scope.phrase(body) is None else self.define(statement, head, body)
 

@@ -88,6 +88,8 @@ class Solving:
         row = next((each for each in following[:2] if each.formula.display and each.signs), None)
         if statement.formula.display or row is None or row.continues or row.signs[0].text != "=":
             return False
+        if not row.position.is_near(statement.position):
+            return False
         written = refs(*self.scope.phrases(statement.sides))
         is_worked_out = any(self.scope.formula_of(Head(ref), statement.position) for ref in written)
         if prose.argues(statement) or (is_worked_out and prose.concludes(statement)):

@@ -200,6 +200,8 @@ class Walk:
             doubts = [Doubt(Weight.SLIGHT, "it may be a differential equation")] if is_tried else []
             return self._or_named(statement, 0, outcome, doubts)
         inline = not statement.formula.display
+        if inline and prose.only_mentions(statement):
+            return unchecked(Kind.UNSUPPORTED, "the text only mentions this, and it is no identity")
         if inline and _is_case(statement):
             return self._suppose_equal(statement, left, right)
         if len(statement.signs) == 1 and not statement.is_implied:
@@ -270,8 +272,8 @@ def _may_hold_only_here(statement: Statement, outcome: Outcome, *phrases: Phrase
     """A lone equation reads as an identity if it is displayed and its sides have the same symbols."""
     if prose.names(statement):
         return [Doubt(Weight.GRAVE, "it may be a definition", "put a single name on its left")]
-    if len(statement.signs) == 1 and prose.substitutes(statement):
-        return [Doubt(Weight.GRAVE, "it may come of an earlier equation")]
+    if len(statement.signs) == 1 and prose.has_premise(statement):
+        return [Doubt(Weight.GRAVE, "it may rest on what the text says before it")]
     if (reading := outcome.reading) is None or (len(statement.signs) > 1 and statement.formula.display):
         return []
     left, right = (
@@ -282,7 +284,13 @@ def _may_hold_only_here(statement: Statement, outcome: Outcome, *phrases: Phrase
     has_structure = not all(
         isinstance(part, Ref | Figure | Plus | Minus | Times | Raised) for part in walk(*phrases)
     )
-    if left == right and statement.formula.display and (has_structure or reading.trail.has_arrays):
+    is_fixed_point = isinstance(phrases[0], Ref)
+    if (
+        left == right
+        and statement.formula.display
+        and (has_structure or reading.trail.has_arrays)
+        and not is_fixed_point
+    ):
         return []
     advice = "if it is a hypothesis, say so, as in `derivations: assume ...`"
     return [

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from derivations.judging.weighing import Outcome, Scales, unchecked
 from derivations.meaning.definitions import Depth, head_of
+from derivations.meaning.descriptions import Turn
 from derivations.meaning.phrases import Phrase, Ref, Slope, Symbol, is_zero, mapped, refs
 from derivations.meaning.readings import Question, Relation
 from derivations.meaning.roles import has_derivative, is_number
@@ -51,14 +52,21 @@ class System:
     """Derivatives as the author worked them out, each set to zero in case the author does so next."""
 
     def live(self, position: Position) -> list[Thread]:
-        """An equation in running text may be a special case, which "in general" leaves behind."""
-        generalises = self.scales.scope.survey.generalises
-        return [
-            thread
-            for thread in self.threads
-            if thread.is_live(position)
-            and (thread.statement.formula.display or not generalises(thread.statement.position, position))
-        ]
+        return [each for each in self.threads if each.is_live(position) and not self._is_left(each, position)]
+
+    def _is_left(self, thread: Thread, position: Position) -> bool:
+        """Whether the text has gone on to "any b", or from a case in running text to the general one."""
+        scope, there = self.scales.scope, thread.statement.position
+        if not thread.statement.formula.display and scope.survey.generalises(there, position):
+            return True
+        symbols = {ref.symbol for ref in refs(*thread.relation.phrases(scope))}
+        return any(
+            there < at <= position
+            and (at.section != there.section or at.number > there.number + 1)
+            and turn in (Turn.EVERY, Turn.WIDER)
+            for symbol in symbols
+            for at, turn in scope.turns.around(symbol, position)
+        )
 
     def worked_out(self, position: Position) -> list[Thread]:
         return [thread for thread in self.derivatives if thread.is_live(position)]
@@ -110,7 +118,14 @@ class System:
 
         A failure is that under the most premises, since any of them may be what the author used.
         """
-        threads = self.live(position)
+        symbols = {ref.symbol for ref in refs(*relation.phrases(self.scales.scope))}
+        threads = [
+            thread
+            for thread in self.live(position)
+            if thread is own
+            or thread.statement.position.is_near(position)
+            or any(self.mentions([thread], symbol) for symbol in symbols)
+        ]
         premises = tuple(self._forms(thread, position)[0] for thread in threads)
         for thread in dict.fromkeys([own, *(each for each in reversed(threads) if not each.is_solved)]):
             unknowns = list(filter(None, (solved, thread.unknown)))

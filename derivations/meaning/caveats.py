@@ -27,9 +27,9 @@ _UNWRITTEN_FACT = words(
     r"(?:vanish\w*|zero|drops?|cancels?|disappears?)"
     r"|implicit(?:ly| differentiation)|quadrant|half-line|(?:in)?active (?:unit|neuron)s?"
     r"|(?:positive|negative) (?:side|branch|region|axis)"
-    r"|orthogonality|in the limit|(?:ignoring|neglecting|omitting) the",
+    r"|local (?:gradient|derivative)s?|orthogonality|in the limit|(?:ignoring|neglecting|omitting) the",
     "(?:交差|クロス)項.{0,8}(?:消え|ゼロ|0)|直交性|極限では|交叉项.{0,8}(?:零|0|消)|正交性|取极限"
-    "|陰関数|隐函数|象限",
+    "|陰関数|隐函数|象限|局所的?な?(?:勾配|微分)|局部(?:梯度|导数)",
 )
 _OTHER_ARITHMETIC = words(
     r"Boolean algebra|in characteristic|in floating[- ]point|integer division"
@@ -45,6 +45,11 @@ _SPECIAL_CASE = words(
 )
 _AT_OPTIMUM = words(
     r"at (?:the|an?) (?:optimum|minimum|maximum|solution|stationary point)", "最適解では|最优解处"
+)
+_NORMALISED = words(r"(?:are|is|been) normali[sz]ed", "正規化(?:され|し)|归一化(?:之?后|了)")
+_BY_NORMAL_EQUATIONS = words(
+    r"(?:by|from|thanks to|because of|using) the normal equations?",
+    "正規方程式(?:より|から)|(?:由|根据)正规方程",
 )
 _ANNOTATED = re.compile(
     r"\\cancelto|\\(?:under|over)brace.*\}\s*[_^]\s*\{?\s*(?:=|(?:\\\w+\s*\{?)?[01I]\b)", re.DOTALL
@@ -103,8 +108,12 @@ def doubts(
     found = _on_either_side(_LOOSENS, statement) or _on_either_side(_OTHER_ARITHMETIC, statement)
     if found := found or _UNWRITTEN_FACT.search(before):
         yield Doubt(Weight.GRAVE, f'the text says "{found[0]}"')
-    if not is_solving and (found := _SPECIAL_CASE.search(before) or _AT_OPTIMUM.search(before)):
+    if not is_solving and (
+        found := _SPECIAL_CASE.search(before) or _AT_OPTIMUM.search(before) or _NORMALISED.search(before)
+    ):
         yield Doubt(Weight.SLIGHT, f'the text says "{found[0]}"')
+    if not is_solving and _BY_NORMAL_EQUATIONS.search(f"{before}. {after}"):
+        yield Doubt(Weight.GRAVE, "it may rest on the normal equations")
     if _ANNOTATED.search(statement.sides[link].latex):
         yield Doubt(Weight.GRAVE, "the value that is written beside a part is not used")
     if _CONDITION_MARK.search(statement.signs[link].mark):

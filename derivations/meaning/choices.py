@@ -32,6 +32,8 @@ class Choice(Enum):
     COLUMNS = "a subscript picks a column of the matrix"
     ROWS = "a subscripted vector is a row"
     ENTRYWISE = "an operation that is not defined for these shapes acts entry by entry"
+    UNIT_MATRIX = "E is the identity matrix"
+    WRITTEN_SIZE = "a vector has just the entries that are written"
     PRIME_NAMES = "a prime is part of a name"
     TUPLE = "a list in brackets lies the other way, as a row or as a column"
     UNBIASED = "sample variances divide by n - 1"
@@ -49,6 +51,7 @@ class Choice(Enum):
     INDEPENDENT = "a symbol with no formula does not depend on the variable of the derivative"
     OTHER_LAYOUT = "the layout is not the one that the text names"
     CITED = "the equation that the text gives as its reason is true"
+    OLD_FORMULA = "a name keeps the formula that a later one replaced"
     SHORT_VECTOR = "a sum that stops before n covers the whole vector"
 
     @property
@@ -65,6 +68,7 @@ ADVICE = {
     Choice.INDEPENDENT: "give it a formula, or say that it is held fixed",
     Choice.OTHER_LAYOUT: "transpose the result, or name the layout that is meant",
     Choice.CITED: "derive that equation, or suppose it in a `derivations: assume` comment",
+    Choice.OLD_FORMULA: "give the new quantity a name of its own",
     Choice.SHORT_VECTOR: "state its length, as in `derivations: let x \\in \\mathbb{R}^{n - 1}`",
 }
 """For each reading that confirms nothing, how the author can say that it is meant."""

@@ -17,7 +17,7 @@ from derivations.algebra.walking import free_integers, unused_name
 from derivations.meaning.choices import Choice, Choices
 from derivations.meaning.declarations import Extent
 from derivations.meaning.definitions import Definition, Depth, Head
-from derivations.meaning.phrases import Phrase, Ref, Symbol, View, affine
+from derivations.meaning.phrases import Phrase, Ref, Symbol, View, affine, refs
 from derivations.meaning.problems import NotUnderstoodError
 from derivations.meaning.scope import CLAUSE, Scope
 from derivations.meaning.sizes import Sizes
@@ -265,7 +265,7 @@ class Context(ABC):
             return self.expands_plain(symbol)
         if definition.depth == Depth.VALUE:
             # A value from one example says nothing of a step that keeps the symbol.
-            if symbol in expansion.shared or not definition.position.is_near(self.position):
+            if self._is_kept(own) or not definition.position.is_near(self.position):
                 return False
             is_left_behind = self.survey.generalises(definition.position, self.position)
             if is_left_behind and not self.choices.take(Choice.WIDER_HYPOTHESES):
@@ -275,6 +275,20 @@ class Context(ABC):
         if definition.depth > expansion.depth:
             self.trail.unexpanded.add(definition.depth)
         return definition.depth <= expansion.depth
+
+    def _is_kept(self, name: Ref) -> bool:
+        """Whether it stands on both sides. A σ_1 there does not keep σ_2."""
+        if name.symbol not in self.expansion.shared:
+            return False
+        if not name.indices or any(index.symbols for index in name.indices):
+            return True
+        return all(
+            any(
+                ref == name or (ref.symbol == name.symbol and (not ref.indices or ref.indices[0].symbols))
+                for ref in refs(side)
+            )
+            for side in self.expansion.written[:2]
+        )
 
     def expands_plain(self, symbol: Symbol) -> bool:
         is_body = self.frame.variables and not self.frame.expanding

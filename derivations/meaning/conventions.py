@@ -10,12 +10,13 @@ from derivations.algebra.terms import Count, Delta, Filled, Identity, Pi, Sum, T
 from derivations.meaning.choices import Choice
 from derivations.meaning.context import Context, Weight
 from derivations.meaning.declarations import Extent
-from derivations.meaning.phrases import Ref, Slope, Symbol
+from derivations.meaning.phrases import Ref, Symbol
 from derivations.meaning.survey import Axis
 from derivations.meaning.variables import written_whole
 
 Resolve = Callable[[Context, Ref], Term]
 EULER = call("exp", as_term(1))
+ZERO_MATRIX = Ref(Symbol("O"))
 
 
 def conventional(context: Context, ref: Ref, resolve: Resolve) -> Term | None:
@@ -24,6 +25,8 @@ def conventional(context: Context, ref: Ref, resolve: Resolve) -> Term | None:
         return None
     if symbol.letter in "01":
         return filled(context, int(symbol.letter), ref.indices)
+    if ref == ZERO_MATRIX and ref in context.expansion.written:
+        return as_term(0)
     if _is_identity(context, ref):
         size = sized(context, ref.indices[0]) if ref.indices else context.fresh_size()
         context.trail.axes.append(size)
@@ -33,10 +36,10 @@ def conventional(context: Context, ref: Ref, resolve: Resolve) -> Term | None:
         return Delta(*ref.indices)
     if ref.indices:
         return None
-    if (by := context.scope.subscript_variable(symbol, context.position)) is not None:
+    if (slope := context.scope.subscript_derivative(symbol, context.position)) is not None:
         context.rest_on(f"{symbol} is a partial derivative")
         context.doubt(Weight.SLIGHT, f"{symbol} is not said to be a derivative")
-        return context.term(Slope(Ref(symbol._replace(label="")), by))
+        return context.term(slope)
     if symbol.accents[-1:] == ("bar",):
         return _mean(context, ref, resolve)
     if ref.bold or context.rank(ref):
@@ -66,10 +69,10 @@ def _is_identity(context: Context, ref: Ref) -> bool:
     if context.survey.identities.nearby(ref.symbol, context.position):
         return True
     is_data = context.survey.summed.nearby(Axis.of(ref.symbol, 1, 0), context.position) is not None
-    return (
-        ref.symbol.letter == "I"
-        and not is_data
-        and (ref.bold or context.survey.speaks_of_arrays(context.position))
+    if is_data or not (ref.bold or context.survey.speaks_of_arrays(context.position)):
+        return False
+    return ref.symbol.letter == "I" or (
+        ref.symbol == Symbol("E") and context.choices.take(Choice.UNIT_MATRIX)
     )
 
 

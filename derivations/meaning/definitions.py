@@ -52,6 +52,9 @@ class Head:
     bases: frozenset[tuple[Affine, ...]] = field(default=frozenset(), compare=False)
     """The subscripts to which it does not apply, since it is given in terms of them: `a_n = a_0 + n`."""
 
+    is_joint: bool = field(default=False, compare=False)
+    """Its formula is in the entries of a parameter, as that of `p(y)` may be in the `y_i`."""
+
     @property
     def squared(self) -> bool:
         return self.outer == "square"
@@ -84,10 +87,19 @@ class Head:
             or (
                 (name := parameter_name(parameter)) is not None
                 and not isinstance(argument, Verbatim)
-                and (not self.is_density or _same_letter(name, parameter_name(argument)))
+                and (not self.is_density or self._same_letter(name, parameter_name(argument)))
             )
             for parameter, argument in zip(self.parameters, call.arguments, strict=True)
         )
+
+    def _same_letter(self, first: Ref, second: Ref | None) -> bool:
+        """An observation `x_i` of a number x has the density of x."""
+        if second is None or (first.symbol.parameter, first.bold) != (second.symbol.parameter, second.bold):
+            return False
+        is_observed = not (first.indices or first.bold or self.is_joint) and [
+            bool(i.symbol) for i in second.indices
+        ] == [True]
+        return is_observed or len(first.indices) == len(second.indices)
 
     def match(self, indices: tuple[Affine, ...]) -> dict[str, Affine] | None:
         """The values that the head's own index letters take in a use with these first subscripts."""
@@ -106,13 +118,6 @@ def parameter_name(parameter: Phrase) -> Ref | None:
         case Raised(Ref() as ref, Figure("2")):
             return ref
     return None
-
-
-def _same_letter(first: Ref, second: Ref | None) -> bool:
-    return second is not None and (first.symbol.parameter, *first.view[1:]) == (
-        second.symbol.parameter,
-        *second.view[1:],
-    )
 
 
 def primed(ref: Ref) -> Ref:
@@ -183,6 +188,8 @@ class Definition:
     depth: Depth
     position: Position
     is_model: bool = False
+    is_replaced: bool = False
+    """Its second form is an older one that differs from the first."""
     last_use: Position | None = None
     """Where a step last held by it: a definition that is in use does not grow stale."""
 

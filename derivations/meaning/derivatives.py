@@ -233,7 +233,11 @@ def _arranged(context: Context, phrase: Slope, body: Term, own: Variable, flippe
         )
     is_row = body.shape.rows == ONE
     jacobian = Derivative(Transpose(body) if is_row else body, own)
-    turned = not flipped and is_row != context.choices.take(Choice.DENOMINATOR_LAYOUT)
+    is_named = _keeps_denominator_layout(context) and not is_row
+    is_other = not flipped and context.choices.take(Choice.DENOMINATOR_LAYOUT)
+    if is_named and is_other:
+        context.trail.provisos.add(Choice.OTHER_LAYOUT)
+    turned = not flipped and (is_row or is_named) != is_other
     return Transpose(jacobian) if turned else jacobian
 
 

@@ -105,7 +105,13 @@ _LIKELY_PROPERTIES = (
         Property.POSITIVE,
     ),
     (words(r"unitary", "ユニタリ|酉"), Property.ORTHOGONAL),
-    (words(r"zero[- ]mean|mean (?:zero|0)", "平均が? ?(?:0|ゼロ)|均值为 ?[0零]|零均值"), Property.CENTRED),
+    (
+        words(
+            r"zero[- ]mean|mean (?:zero|0)|sums? to (?:zero|0)",
+            "(?:平均|和)[がは]? ?(?:0|ゼロ)|(?:均值|和)为 ?[0零]|零均值",
+        ),
+        Property.CENTRED,
+    ),
     (
         words(r"normali[sz]ed|probabilities|probability distribution", "正規化|確率分布|归一化|概率分布"),
         Property.SUMS_TO_ONE,
@@ -139,6 +145,8 @@ _STARTS_TO_SPEAK = re.compile(
 )
 _TIMES = re.compile(r"\\times|×")
 _ANY_FUNCTION = words(r"(?:any|arbitrary|general) (?:\w+ )?function", "(?:任意|一般)[の的]?(?:関数|函数)")
+_FOR_ALL = re.compile(r"\s*(?:For (?:all|every)|すべての|对所有的?)\s*")
+_REAL = words(r"real(?: numbers?|-valued|$)|continuous", "実数|連続値|实数|连续值")
 _NOW_LET = re.compile(r"\bnow (?:let|suppose|assume)\s*$", re.IGNORECASE)
 _ANY_AT_ALL = re.compile(r"(?:For )?(?:any|arbitrary|.*任意の?)\s*")
 _EVERY_ONE = re.compile(
@@ -178,6 +186,7 @@ class Turn(Enum):
 
     HERE = "it starts to speak of it"
     DECLARED = "it gives it a set or a distribution"
+    EVERY = "it speaks of every value that it may have"
     WIDER = "it may leave what was said of it behind"
     ANY_FUNCTION = "it takes back its formula too"
     ANEW = "it takes back what was said of it"
@@ -298,7 +307,11 @@ def is_complex(text: str) -> bool:
 
 
 def is_unit_vector(text: str) -> bool:
-    return bool(re.search(r"\bunit(?:[- ](?:length|norm))? vector|単位ベクトル|单位向量", text))
+    return bool(
+        re.search(
+            r"\bunit(?:[- ](?:length|norm))? vector|(?:単位|長さが? ?1 ?の)列?ベクトル|单位列?向量", text
+        )
+    )
 
 
 def names_identity(text: str) -> bool:
@@ -332,7 +345,11 @@ def reintroduces(statement: Statement, described_as: str) -> Turn | None:
         return Turn.WIDER if _ANY_AT_ALL.fullmatch(described_as) else Turn.ANEW
     if _EVERY_ONE.search(sentence):
         return Turn.WIDER
-    return Turn.HERE if _STARTS_TO_SPEAK.search(sentence) else None
+    if _FOR_ALL.fullmatch(sentence):
+        return Turn.EVERY
+    if _STARTS_TO_SPEAK.search(sentence):
+        return Turn.HERE
+    return Turn.DECLARED if _REAL.search(described_as) else None
 
 
 def rank(text: str) -> int | None:

@@ -31,6 +31,8 @@ def _merge(first: Any, last: Any, on_difference: Callable[[Affine, Affine], Affi
     is_power = Raised in (type(first), type(last))  # From 3 to 3² is no step of 6.
     if start is not None and end is not None and _one_count(start, end) and not is_power:
         return Integer(on_difference(start, end))
+    if isinstance(last, Raised) and last.base == first:  # a r + ... + a r^n
+        first = Raised(first, Figure("1"))
     if type(first) is not type(last) or isinstance(first, Figure):
         raise _MismatchError
     merged = {name: _merge(value, getattr(last, name), on_difference) for name, value in first.fields.items()}

@@ -170,6 +170,8 @@ class Subscripts:
             return below.items
         paired = ref is None or ref.symbol.is_capital or self._takes(ref, 2)
         if isinstance(below, Numeral) and len(below.text) == 2 and paired:
+            if ref and below.text.endswith("0") and self._takes(ref, 1) and not self._takes(ref, 2):
+                return (below,)  # S_10 beside S_n
             return tuple(map(Numeral, below.text))
         if isinstance(below, Row) and isinstance(below.factors[0], Numeral) and not paired and ref:
             return (below,) if self._takes(ref, 1) and not self._takes(ref, 2) else below.factors

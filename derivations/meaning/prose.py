@@ -25,7 +25,7 @@ _CONCLUDES = words(
     r"|yields?|obtain\w*|get|follows|collect\w*|substitut\w+|plug\w*|rearrang\w+|develop\w*|reformulat\w+|implies"
     r"|reduces?|factor\w*|leads?|i\.e|equivalently|arrive|written"
     r"|we find|complet\w+ the square|multiply\w*|by definition|the definition",
-    "つまり|よって|したがって|従って|ゆえに|故に|すなわち|より|展開|整理|変形|代入|解く|成り立|得られ"
+    "つまり|よって|したがって|従って|ゆえに|故に|すなわち|より|展開|整理|変形|代入|解[くいけ]|成り立|得られ"
     r"|(?:[るく]と|れば|ので|から|可知|(?<![没所具含])有)[、,，:：\s]*$"
     "|平方完成|配方|所以|因此|于是|从而|可得|得到|得|即|展开|化简|则|故",
 )
@@ -35,13 +35,13 @@ _POSES = words(
     r"|equat(?:e|ing)|the equations?|satisf\w+|such that|subject to|s\.t"
     r"|constraints?|requir\w+|impos\w+|critical|balance"
     r"|(?<!we )(?<!one )find|set(?:ting)?(?! aside)|consider|intersect\w*",
-    "を満た|ゼロと|[0０] ?と(?:お|置|す)|方程式(?!の[左右]辺)|制約|条件|を解"
+    "を満た|ゼロと|[0０] ?と(?:お|置|す)|方程式(?!の[左右]辺)|制約|条件|を解|求め[よな]"
     "|为零|为 ?0|等于 ?[0零]|方程(?!式|的?[左右])|满足|使得|约束|令",
 )
 _SURELY_POSES = words(
     r"solv\w+|equat\w+|conditions?|constraints?|subject to|such that|s\.t"
     r"|requir\w+|impos\w+|roots?|zero|stationar\w+",
-    "方程|を解|制約|约束|使得|令",
+    "方程|を解|求め[よな]|制約|约束|使得|令",
 )
 _SURELY_DEFINES = words(
     _LET + r"|defin\w+|denot\w+|now|instead|this time|again|another|suppose|assume|exercise|next"
@@ -66,10 +66,11 @@ _PROVISO = re.compile(
     r"[\s,(]*(?:(?:which )?(?:holds|is true) )?(?:(?:if and )?only )?"
     r"(?:iff?|when|whenever|provided|assuming|as long as)(?: that)?\s*"
 )
-_SUBSTITUTES = re.compile(
+_PREMISE = re.compile(
     r"\b(?:substitut|plug|insert)\w*.{0,30}\bin(?:to)? "
     r"\s*(?:\(|eq|gives|yields|we\b|the (?:\w+ ){0,2}(?:equation|condition|constraint))"
-    r"|(?:\d[)）]式?|方程式)に代入|代入.{0,3}(?:[(（]\d|方程)",
+    r"|(?:\d[)）]式?|方程式)に代入|代入.{0,3}(?:[(（]\d|方程)"
+    r"|\b(?:is|are|be) (?:the same|equal)\b(?! as| to)|相等|が等しい",
     re.IGNORECASE,
 )
 _REASON = words(
@@ -91,13 +92,14 @@ _MENTIONS = re.compile(
     r"(?:(?:\bnot|n['’]t|\bcannot|\bnever|\bno longer|\bwithout(?! loss)) (?:\w+ ){0,2}"
     r"(?:assum\w+|suppos\w+|requir\w+|need\w*|know\w*|have|true|case|impl\w+|guarantee\w*|mean)"
     r"|\bunless|\bwhether(?: or not)?|\b(?:probability|chance|event|possible|possibility)(?: of)?"
+    r"|\b(?:mistake|error|wrong|tempting)(?: \w+){0,3} (?:write|think|assume|believe)|错误.{0,4}"
     r"|(?:不|无需|无须|没有)(?:再|能)?(?:假设|假定|要求|一定|满足)|是否|除非)(?: that)?\s*$",
     re.IGNORECASE,
 )
 _MENTIONS_AFTER = re.compile(
     r"\s*(?:(?:need|does|may|is) not (?:\w+ )?(?:hold|assumed|required|true|needed)|fails"
     r"|と?は(?:限ら|仮定し(?:ない|ませ))|を仮定し(?:ない|ませ)|かどうか|で(?:は|も)?な(?:い|く)|(?:となる|である|の)確率"
-    r"|的概率|不(?:一定)?成立)"
+    r"|[?？]|は.{0,4}成り立(?:たな|ちませ)|的概率|不(?:一定)?成立)"
 )
 _SPECIAL = words(r"for|on|under|suppos\w+|assum\w+|example|first", "仮定|まず|假设|假定|先")
 _GENERAL = re.compile(
@@ -274,9 +276,9 @@ def is_proviso(statement: Statement) -> bool:
     return bool(_PROVISO.fullmatch(statement.formula.before))
 
 
-def substitutes(statement: Statement) -> bool:
-    """Whether something is put into a numbered or named equation."""
-    return bool(_SUBSTITUTES.search(lead_in(statement)))
+def has_premise(statement: Statement) -> bool:
+    """Whether something is put into a numbered or named equation, or two things are said to be equal."""
+    return bool(_PREMISE.search(lead_in(statement)))
 
 
 def gives_reason(statement: Statement) -> bool:

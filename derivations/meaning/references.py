@@ -13,7 +13,7 @@ from derivations.meaning.choices import Choice
 from derivations.meaning.context import Context, Weight
 from derivations.meaning.conventions import conventional
 from derivations.meaning.declarations import Extent
-from derivations.meaning.definitions import Definition, Depth, moment_kind
+from derivations.meaning.definitions import Definition, Depth, head_of, moment_kind
 from derivations.meaning.phrases import Ref, Symbol, refs
 from derivations.meaning.problems import NotUnderstoodError, undefined
 from derivations.meaning.survey import Axis
@@ -192,6 +192,9 @@ def body(context: Context, definition: Definition) -> Term:
     forms = definition.forms
     if len(forms) > 1 and context.choices.take(Choice.OTHER_FORM):
         forms = forms[::-1]
+        is_repeat = [head_of(side) for side in context.expansion.written[:1]] == [definition.head]
+        if definition.is_replaced and not is_repeat:
+            context.trail.provisos.add(Choice.OLD_FORMULA)
     with context.expanding(definition):
         for form in forms:
             try:

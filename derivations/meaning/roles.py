@@ -189,6 +189,10 @@ def definition(scope: Scope, statement: Statement, head: Head, side: Side) -> De
         ref.indices for ref in refs(*filter(None, [phrase])) if ref.view == head.ref.view and ref != head.ref
     )
     head = replace(head, bases=frozenset(each for each in own if not any(index.symbols for index in each)))
+    indexed = {ref.symbol for ref in refs(*filter(None, [phrase])) if ref.indices}
+    head = replace(
+        head, is_joint=any(not ref.indices and ref.symbol in indexed for ref in refs(*head.parameters or ()))
+    )
     return Definition(head, [side], depth, statement.position, model)
 
 
@@ -209,18 +213,20 @@ def same_subject(scope: Scope, statement: Statement, statements: Sequence[Statem
         return None
     is_name = head_of(scope.phrase(left)) or is_number(scope.phrase(left))
     is_same = scope.phrase(left) is not None and last.sides[0].node == left.node
-    return last if is_same and not (is_name or last.continues) else None
+    definitions = (each for ref in refs(*scope.phrases([left])) for each in scope.defined(ref.symbol))
+    is_changed = any(each.position > last.position and each.depth == Depth.PLAIN for each in definitions)
+    return last if is_same and not (is_name or last.continues or is_changed) else None
 
 
 def is_solved_next(scope: Scope, statement: Statement, following: Sequence[Statement]) -> bool:
     """Whether the statements after it go on to solve it."""
     own = {ref.symbol.parameter for ref in refs(*filter(None, map(scope.phrase, statement.sides)))}
-    for row in following:
-        if not row.signs or row.signs[0].text != "=":
-            continue
+    rows = [row for row in following if row.signs and row.signs[0].text == "="]
+    for row in rows:
         if row.is_implied and row is following[0]:
             return True
-        if row.formula is not statement.formula and not (row is following[0] and prose.concludes(row)):
+        is_next = row is rows[0] and row in following[:4] and row.position.is_near(statement.position)
+        if row.formula is not statement.formula and not (is_next and prose.concludes(row)):
             return False
         head, right = head_of(scope.phrase(row.sides[0])), scope.phrase(row.sides[1])
         if (

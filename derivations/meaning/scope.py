@@ -151,13 +151,18 @@ class Scope:
         rank = self.survey.usage(position).rank
         return (rank(whole) or 0) == len(piece.indices) - len(whole.indices) + (rank(piece) or 0)
 
-    def subscript_variable(self, symbol: Symbol, position: Position) -> Ref | None:
-        """The x of `f_x`, where f is a function of x."""
-        by = Ref(Symbol(symbol.label))
-        function = self.formula_of(Head(Ref(symbol._replace(label=""))), position) if symbol.label else None
-        if function and function.head.parameters is None and symbol.letter in "fgz" and symbol.label in "xy":
-            return by if by.symbol in self.reach(function.head.ref.symbol, position) else None
-        return by if function and by in (function.head.parameters or ()) else None
+    def subscript_derivative(self, symbol: Symbol, position: Position) -> Phrase | None:
+        """What `f_x` or `f_{xy}` stands for, where f is a function of those letters."""
+        name, variables = Ref(symbol._replace(label="")), [Ref(Symbol(letter)) for letter in symbol.label]
+        function = self.formula_of(Head(name), position) if 0 < len(variables) < 3 else None
+        if function is None:
+            return None
+        parameters = function.head.parameters
+        if parameters is None and symbol.letter in "fgzFL":
+            parameters = tuple(
+                Ref(each) for each in self.reach(name.symbol, position) if each.letter in "xyλ"
+            )
+        return _differentiated(name, variables) if set(variables) <= set(parameters or ()) else None
 
     def marked_derivative(
         self, ref: Ref, arguments: tuple[Phrase, ...] | None, position: Position
@@ -218,6 +223,10 @@ class Scope:
         return list(found)
 
 
+def _differentiated(body: Phrase, variables: Sequence[Phrase]) -> Phrase:
+    return _differentiated(Slope(body, variables[0]), variables[1:]) if variables else body
+
+
 def _in_force(
     hypothesis: Hypothesis, turns: list[tuple[Position, Turn]], position: Position
 ) -> Hypothesis | None:
@@ -230,7 +239,10 @@ def _in_force(
     is_over = hypothesis.until is not None and position.number > hypothesis.until
     if is_over or there.is_far(position) or any(turn in (Turn.ANEW, Turn.ANY_FUNCTION) for _, turn in since):
         return None
-    may_be_over = any(turn is Turn.WIDER or at.section != there.section for at, turn in since)
+    is_local = hypothesis.kind is None and (
+        there.section != position.section or any(turn is Turn.EVERY for _, turn in since)
+    )
+    may_be_over = is_local or any(turn is Turn.WIDER or at.section != there.section for at, turn in since)
     return replace(hypothesis, sure_until=-1) if may_be_over else hypothesis
 
 

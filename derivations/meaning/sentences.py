@@ -6,7 +6,11 @@ import re
 
 from derivations.meaning.statements import Statement
 
-SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?:\s|$)|[。！？．]")
+SENTENCE_END = re.compile(
+    r"(?<!\be\.g)(?<!\bi\.e)[.!?](?:\s|$)|[。！？．]"
+    r"|(?<=\w)\n(?:\s*\n(?=\w)|(?=(?:For|Let|The|We|In|If|Suppose|Now|Consider)\b))"
+)
+"""A heading ends with no full stop."""
 
 
 def words(english: str, other: str = "") -> re.Pattern[str]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 from derivations.algebra.affine import ONE, Affine
 from derivations.algebra.claims import Range
 from derivations.meaning.choices import Choice
@@ -68,6 +70,7 @@ def settle(context: Context) -> None:
             extent = _whole_of(context, extent)
         if extent:
             _adopt(context, size, extent)
+    _settle_written(context)
     _settle_counted(context)
     _settle_arrays(context)
 
@@ -89,6 +92,18 @@ def _adopt(context: Context, size: Affine, extent: Extent) -> None:
         and context.sizes.count_from(size, extent.lower)
     ):
         raise Restart
+
+
+def _settle_written(context: Context) -> None:
+    """`w^T x = w_1 x_1 + w_2 x_2` is about vectors of two entries."""
+    sizes, written = context.sizes, defaultdict[Affine, set[Affine]](set)
+    for each in context.trail.subscripts if context.trail.has_arrays else ():
+        if sizes.is_unknown(each.size):
+            written[sizes.resolved(each.size)].add(each.value)
+    for size, indices in written.items():
+        is_whole = len(indices) > 1 and indices == {Affine(place + 1) for place in range(len(indices))}
+        if is_whole and context.choices.take(Choice.WRITTEN_SIZE):
+            sizes.equate([(size, Affine(len(indices)))])
 
 
 def _settle_counted(context: Context) -> None:

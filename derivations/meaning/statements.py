@@ -20,7 +20,7 @@ FAR = 120
 """Beyond this many statements, a letter has probably been given a new job."""
 _AND = re.compile(r"\s*(?:and|かつ|および|且|以及)\s*")
 _COMMA = re.compile(r"\s*[,，、]\s*(?:and\s*)?")
-_LISTS = re.compile(r"(?:\b(?:where|with|let|define)|ここで|ただし|其中)[\s,，、]*$", re.IGNORECASE)
+_LISTS = re.compile(r"(?:\b(?:where|let|define)|ここで|ただし|其中)[\s,，、]*$", re.IGNORECASE)
 
 
 class Position(NamedTuple):
