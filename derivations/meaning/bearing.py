@@ -11,6 +11,7 @@ from derivations.meaning.scope import CLAUSE, Hypothesis
 
 OF_VECTORS = {Property.CENTRED, Property.SUMS_TO_ONE}
 _BOUNDS = {Property.POSITIVE, Property.NON_NEGATIVE}
+_ALL, _LAST = slice(None), slice(-1, None)
 _CONSTANTS = {Symbol("e"), Symbol("π")}
 _OF_DATA = {Property.BINARY, Property.SIGNS, Property.CENTRED}
 """The prediction of a label is no label."""
@@ -115,7 +116,7 @@ def has_other_limit(context: Context, total: Running) -> bool:
     """Whether the step sums up to n - 1 or m what is supposed of a sum up to n: not the whole vector."""
     if total.upper is None:
         return False
-    uppers = {each.upper for each in _sums_of(context, total.body) if each.upper} - {total.upper}
+    uppers = {each.upper for each in _sums_of(context, total.body, _LAST) if each.upper} - {total.upper}
     if any(upper.symbols == total.upper.symbols for upper in uppers):
         return True
     return bool(uppers) and not stretches(context)
@@ -148,15 +149,15 @@ def _is_for_other_subscripts(context: Context, hypothesis: Hypothesis, views: li
     return bool((own & hypothesis.left.free_letters) - free)
 
 
-def _sums_of(context: Context, vector: Phrase) -> list[Running]:
-    """The sums in the step that run over these entries."""
+def _sums_of(context: Context, vector: Phrase, places: slice = _ALL) -> list[Running]:
+    """The sums in the step that run over these entries, by a subscript in one of the places."""
     symbols = {ref.symbol for ref in refs(vector)}
     sums = (part for part in walk(*context.expansion.written) if isinstance(part, Running))
     return [
         each
         for each in sums
         if any(
-            ref.symbol in symbols and any(each.index in index.symbols for index in ref.indices)
+            ref.symbol in symbols and any(each.index in index.symbols for index in ref.indices[places])
             for ref in refs(each.body)
         )
     ]
@@ -165,4 +166,4 @@ def _sums_of(context: Context, vector: Phrase) -> list[Running]:
 def _may_start_at_zero(context: Context, hypothesis: Hypothesis) -> bool:
     if hypothesis.kind not in OF_VECTORS or (hypothesis.total and hypothesis.total.lower):
         return False
-    return any(each.lower == Affine(0) for each in _sums_of(context, hypothesis.left))
+    return any(each.lower == Affine(0) for each in _sums_of(context, hypothesis.left, _LAST))
