@@ -81,7 +81,8 @@ class Claims:
         return blaming.verdict(self.scales, outcome, every, inputs, caveats.mentioned(statement, link))
 
     def resting_on_system(self, statement: Statement, outcome: Outcome) -> Step | None:
-        question, phrases = outcome.question, self.scales.scope.phrases(statement.sides)
+        scope = self.scales.scope
+        question, phrases = outcome.question, scope.phrases(statement.sides)
         if outcome.reading is None or roles.has_derivative(*phrases):
             return None
         # What was solved under another heading belongs to another example.
@@ -103,11 +104,9 @@ class Claims:
             is_row = bool(question.premises) and any(t.statement.formula is other.formula for t in threads)
             shares_most = not question.premises and 2 * len(used & symbols) > len(used)
             related = other.position.is_near(question.position) and (is_row or shares_most)
-            if (
-                related
-                and self.system.under(
-                    question.relation, question.position, (*posed, ends), explore=False
-                ).step
+            if related and (
+                ends.phrases(scope) == question.relation.phrases(scope)
+                or self.system.under(question.relation, question.position, (*posed, ends), explore=False).step
             ):
                 return unchecked(
                     Kind.UNDEFINED,

@@ -11,8 +11,7 @@ from derivations.meaning.phrases import Ref, Slope, Symbol
 from derivations.meaning.statements import NEAR
 
 _PARAMETERS = frozenset("abwWβθ")
-_FUNCTIONS_OF = {"x": frozenset("yuv"), "t": frozenset("xyzuv")}
-"""What an ordinary derivative takes to vary, by its variable."""
+_FUNCTIONS_OF_X = frozenset("yuv")
 
 
 def note_dependence(context: Context, phrase: Slope, body: Term, by: Ref) -> None:
@@ -60,6 +59,6 @@ def _varies(context: Context, phrase: Slope, other: Ref, by: Ref) -> bool:
     if not phrase.is_ordinary or other.indices or by.indices or context.rank(by):
         return False
     supposed = context.scope.hypotheses([other.symbol], context.position)
-    return str(other) in _FUNCTIONS_OF.get(str(by), ()) or any(
+    return (str(by) == "x" and str(other) in _FUNCTIONS_OF_X) or any(
         each.kind is None and by.symbol in each.symbols for each in supposed
     )

@@ -10,7 +10,8 @@ from derivations.algebra.claims import Property
 from derivations.meaning.sentences import SENTENCE_END, follow_up, open_sentence, words
 from derivations.meaning.statements import Statement
 
-_CLAUSE_END = re.compile(r"[,;:、，；：()（）]|\b(?:and|but|while|so|then|where|since)\b")
+_NEXT_ITEM = r"\n\s*(?:[-*+・]|\d+\.)|\|"
+_CLAUSE_END = re.compile(rf"{_NEXT_ITEM}|[,;:、，；：()（）]|\b(?:and|but|while|so|then|where|since)\b")
 _DENIES = re.compile(
     r"\b(?:not|no|non|never|neither|nor|necessarily|unless|without|whether"
     r"|even(?! integer| number|$)|arbitrary|general|or)\b|n't"
@@ -73,16 +74,17 @@ _PROPERTIES = (
     (words(r"cent(?:e?red)(?! (?:at|on|around))", "中心化"), Property.CENTRED),
     (
         words(
-            r"binary(?:$| (?:\w+ )?(?:label|variable|outcome|response|target|indicator|vector|matri|value"
+            r"one-hot|1-of-K"
+            r"|binary(?:$| (?:\w+ )?(?:label|variable|outcome|response|target|indicator|vector|matri|value"
             r"|feature|data|mask|observation|output|input)\w*| (?:is|are|be)\b)"
             r"|(?:either|values?) (?:0 or 1|zero or one)"
             r"|(?:is|are|be)(?: an?)? Bernoulli(?:$| (?:random |distributed|variable)\w*)",
-            "二値(?!分類|交差)|二值(?!分类|交叉)",
+            "ワンホット|独热|二値(?!分類|交差)|二值(?!分类|交叉)",
         ),
         Property.BINARY,
     ),
     (
-        words(r"one-hot|(?:sum|add)s? (?:up )?to (?:one|1)|probability vector", "ワンホット|独热"),
+        words(r"one-hot|1-of-K|(?:sum|add)s? (?:up )?to (?:one|1)|probability vector", "ワンホット|独热"),
         Property.SUMS_TO_ONE,
     ),
 )
@@ -163,20 +165,31 @@ _RANKS = (
 _IDENTITY = words(r"(?:identity|unit) matrix|the identity", "単位行列|单位矩?阵")
 _SIZE_UNITS = re.compile(
     r"\s*(?:(?P<dimensions>-?dimensional (?:\w+ )?vector|-vector|次元の?.{0,2}ベクトル|维.?向量)"
-    r"|(?P<order>次の?(?:正方|対称|正則)行列|阶.{0,3}[方矩]阵)|(?P<rows>rows\b|行(?!列))|(?P<columns>columns\b|列))"
+    r"|(?P<order>次の?実?(?:正方|対称|正則)行列|阶.{0,3}[方矩]阵)|(?P<rows>rows\b|行(?!列))|(?P<columns>columns\b|列))"
 )
 _COPULA = re.compile(
     r"\s*(?:(?:is|are|be|has|have|denotes?|being|both|all|takes? (?:\w+ )?values?|(?:sum|add)s? (?:up )?to)\b"
     r"|(?:の各?(?:成分|要素))?(?:は|が)|を|的[每各]个?(?:分量|元素)[都均]?[是为]|都?是|均?为|非负)\s*",
     re.IGNORECASE,
 )
-_PREDICATE_END = re.compile(r"([,;、，；]|\b(?:of|whose|that|which|with|times|if|when|so)\b)")
+_PREDICATE_END = re.compile(
+    rf"({_NEXT_ITEM}|\n\n|[)）]|[,;、，；]|\b(?:of|whose|that|which|with|times|if|when|so)\b)"
+)
 _PREPOSITION = re.compile(r"\b(?:of|at|on|to|by|from|in)(?: the(?: \w+)?)?\s*$")
 _PART = r"entr(?:y|ies)|(?:element|component|value|row|column|dimension|size|shape)s?"
 _PARTS = words(f"{_PART}|mean")
 _PARTS_OF = re.compile(
     rf"(?<!diagonal )\b(?:{_PART}|all|each|both) (?:of|in)(?: the(?: \w+)?)?\s*$", re.IGNORECASE
 )
+_APPOSITION = re.compile(
+    r",? ?which is\b| (?:to|must) be\b| ?\((?=(?:\w+ ?){1,3}\))| (?:symmetric|invertible|orthogonal)[.,]"
+    r"|\s*(?:对称|可逆|正定)"
+)
+_ITEM_START = re.compile(r"(?:^|\n)\s*(?:[-*+・|]\s*)?$")
+_COLON = re.compile(r"\s*[:：|]")
+_LEAD = re.compile(r"^(?:,? ?which|\s*[:：|(])")
+_OWNER = re.compile(r"^.*(?:行列|矩阵|ベクトル|向量)[の的](?!とき|時|場合|话|时|情况)")
+"""As in "an eigenvector of the covariance matrix", where the owner comes first."""
 _HAS = re.compile(r"\s*ha(?:s|ve)\b")
 _NOT_OF_IT = re.compile(r"\b(?:of|by|with|to|in|for|on|from|than|times)\b|の$|的$")
 
@@ -217,7 +230,7 @@ def description(statement: Statement, statements: Sequence[Statement]) -> str:
         is_size = size_unit(size.after) or _TIMES.search(size.formula.source[size.formula.span])
         if is_size and is_subject and not size.signs and joins_size(statements[last].after, size_first=False):
             parts.append(_after_size(size))
-    return " ".join(filter(None, parts)).strip()
+    return " ".join(_OWNER.sub("", part) for part in parts if part).strip()
 
 
 def _attribute(statement: Statement) -> str:
@@ -236,9 +249,11 @@ def _is_object(statement: Statement) -> bool:
 
 
 def _predicate(statement: Statement) -> str:
-    if not _COPULA.match(statement.after):
+    is_item = _ITEM_START.search(statement.before) and _COLON.match(statement.after)
+    is_apposed = _APPOSITION.match(statement.after) and all(sign.text == "∈" for sign in statement.signs)
+    if not (is_item or is_apposed or _COPULA.match(statement.after)):
         return ""
-    said, *rest = _PREDICATE_END.split(follow_up(statement))
+    said, *rest = _PREDICATE_END.split(_LEAD.sub("", follow_up(statement)))
     if _HAS.match(said) and not _PARTS.search(said):
         return ""
     # A condition stays, since it hedges what is said.

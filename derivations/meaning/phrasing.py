@@ -91,7 +91,7 @@ class _Phrasing(Rows):
         match node:
             case Numeral(text):
                 return Figure(text)
-            case Name(text) if text in _SIGNS or text.lower() in OPERATIONS:
+            case Name(text) if text in _SIGNS or text == "++" or text.lower() in OPERATIONS:
                 raise NotUnderstoodError(
                     "infinity is not checked" if text == "∞" else f"`{text}` stands alone"
                 )

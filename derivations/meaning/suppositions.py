@@ -36,6 +36,7 @@ _ORDERS = {
     "≥": Property.NON_NEGATIVE,
 }
 COMPARISONS = frozenset({*_ORDERS, "≠", "≻", "⪰", "≺", "⪯"})
+_PLUSES = (Name("+"), Name("++"))
 _LABEL_SETS = {
     frozenset({Figure("0"), Figure("1")}): Property.BINARY,
     frozenset({Minus(Figure("1")), Figure("1")}): Property.SIGNS,
@@ -182,7 +183,12 @@ def _membership(scope: Scope, member: Phrase, side: Side) -> Iterator[tuple[Prop
     )
     if isinstance(base, Name) and base.text in ("N", "ℕ"):
         yield Property.NATURAL, member, None
-    elif isinstance(base, Name) and any(Name("+") in nodes(script) for script in scripts):
+    elif isinstance(base, Name) and base.text == "S" and scripts:
+        signs = sum(len(script.text) for script in scripts if script in _PLUSES and isinstance(script, Name))
+        # A plain S^n with no sign is a sphere.
+        if isinstance(member, Ref) and member.symbol.is_capital and (signs or base.font != "plain"):
+            yield Property.POSITIVE_DEFINITE if signs > 1 else Property.SYMMETRIC, member, None
+    elif isinstance(base, Name) and any(node in _PLUSES for node in nodes(*scripts)):
         yield Property.POSITIVE, member, None
     elif isinstance(base, Bracket) and base.body == Terms((Signed("±", Numeral("1")),)):
         yield Property.SIGNS, member, None

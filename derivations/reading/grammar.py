@@ -263,6 +263,8 @@ class _Parser:
         while atoms and (atoms[0].detail == "*" or atoms[0].text == "′") and len(marks) < 4:
             atom = atoms.pop(0)
             marks.append(Name("′" if atom.text == "′" else "*", span=_span(atom)))
+        if [atom.text for atom in atoms] == ["+", "+"]:
+            return [*marks, Name("++", span=_span(atoms[0]))]
         if len(atoms) == 1 and atoms[0].role in ("sign", "operator", "separator"):
             return [*marks, Name(atoms[0].text, span=_span(atoms[0]))]
         if len(atoms) <= 5:
