@@ -52,7 +52,7 @@ _BY_NORMAL_EQUATIONS = words(
     "正規方程式(?:より|から)|(?:由|根据)正规方程",
 )
 _ANNOTATED = re.compile(
-    r"\\cancelto|\\(?:under|over)brace.*\}\s*[_^]\s*\{?\s*(?:=|(?:\\\w+\s*\{?)?[01I]\b)", re.DOTALL
+    r"\\cancelto|\\(?:under|over)brace.{0,600}?\}\s*[_^]\s*\{?\s*(?:=|(?:\\\w+\s*\{?)?[01I]\b)", re.DOTALL
 )
 _CONDITION_MARK = re.compile(r"[=<>≤≥]|\\(?:to|[lg]eq?|neq?|in|rightarrow|approx)\b")
 _CITES = words(

@@ -136,8 +136,8 @@ _NO_DENIAL = re.compile(
     r"non-?(?:singular|negative)|非(?:[負负]|奇异)|(?:0|zero) ?(?:or|または|或者?) ?(?:1|one)"
 )
 _SYMMETRY = re.compile(r"\bsymmetry of(?: the matrix)?\s*\$|\$\s*(?:の対称性|的对称性)")
-_CONJUNCTION = re.compile(r"\s*(?:,|,? ?and|と|、|和|与)?\s*")
-_AND_THE = re.compile(r"\s*,? ?and the(?: \w+){1,2}\s*")
+_CONJUNCTION = re.compile(r"\s*+(?:,|,? ?and|と|、|和|与)?\s*")
+_AND_THE = re.compile(r"\s*+,? ?and the(?: \w+){1,2}\s*")
 _PLURAL = re.compile(r"(?<![isu'])s$")
 _PLURAL_VERB = re.compile(r"are|be|both|all|have|は|を|都|均|为")
 _STARTS_TO_SPEAK = re.compile(
@@ -185,7 +185,7 @@ _APPOSITION = re.compile(
     r",? ?which is\b| (?:to|must) be\b| ?\((?=(?:\w+ ?){1,3}\))| (?:symmetric|invertible|orthogonal)[.,]"
     r"|\s*(?:对称|可逆|正定)"
 )
-_ITEM_START = re.compile(r"(?:^|\n)\s*(?:[-*+・|]\s*)?$")
+_ITEM_START = re.compile(r"(?:^|\n)\s*+(?:[-*+・|]\s*)?$")
 _COLON = re.compile(r"\s*[:：|]")
 _LEAD = re.compile(r"^(?:,? ?which|\s*[:：|(])")
 _OWNER = re.compile(r"^.*(?:行列|矩阵|ベクトル|向量)[の的](?!とき|時|場合|话|时|情况)")
@@ -249,7 +249,7 @@ def _is_object(statement: Statement) -> bool:
 
 
 def _predicate(statement: Statement) -> str:
-    is_item = _ITEM_START.search(statement.before) and _COLON.match(statement.after)
+    is_item = _ITEM_START.search(statement.before[-12:]) and _COLON.match(statement.after)
     is_apposed = _APPOSITION.match(statement.after) and all(sign.text == "∈" for sign in statement.signs)
     if not (is_item or is_apposed or _COPULA.match(statement.after)):
         return ""

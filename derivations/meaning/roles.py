@@ -215,7 +215,8 @@ def same_subject(scope: Scope, statement: Statement, statements: Sequence[Statem
     is_same = scope.phrase(left) is not None and last.sides[0].node == left.node
     definitions = (each for ref in refs(*scope.phrases([left])) for each in scope.defined(ref.symbol))
     is_changed = any(each.position > last.position and each.depth == Depth.PLAIN for each in definitions)
-    return last if is_same and not (is_name or last.continues or is_changed) else None
+    is_repeat = last.sides[-1].node == statement.sides[1].node  # To say it again proves nothing.
+    return last if is_same and not (is_name or last.continues or is_changed or is_repeat) else None
 
 
 def is_solved_next(scope: Scope, statement: Statement, following: Sequence[Statement]) -> bool:

@@ -15,6 +15,8 @@ from derivations.reading.tokens import tokenise
 from derivations.results import Kind, Note
 
 _TEX_COMMENT = re.compile(r"(?<!\\)%[^\n]*")
+_BLANK_LINES = re.compile(r"\n(?: ?\n)+")
+"""Patterns on prose would take quadratic time over a long run of them."""
 _BLANK = re.compile(r"[\s>.,;:、。]*")
 
 
@@ -68,7 +70,7 @@ class Collector:
     def flush(self) -> str:
         prose = re.sub(r"[^\S\n]+", " ", "".join(self.prose))
         self.prose.clear()
-        return prose
+        return _BLANK_LINES.sub("\n\n", prose)
 
     def document(self, path: str) -> Document:
         afters = [*(formula.before for formula in self.formulas[1:]), self.flush()]

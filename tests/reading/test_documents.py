@@ -200,3 +200,8 @@ def test_every_labelled_sign_of_the_articles_is_found(shared):
     with (shared / "articles" / "labels.tsv").open(encoding="utf-8") as table:
         for row in csv.DictReader(table, delimiter="\t"):
             assert Place(int(row["line"]), int(row["column"])) in found[row["file"]]
+
+
+def test_a_run_of_blank_lines_is_one_break_in_the_prose():
+    _, second = read_text("$a$ so" + "\n \n" * 1000 + "then $b$").formulas
+    assert second.before == " so\n\nthen "
