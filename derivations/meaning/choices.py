@@ -52,6 +52,7 @@ class Choice(Enum):
     OTHER_LAYOUT = "the layout is not the one that the text names"
     CITED = "the equation that the text gives as its reason is true"
     OLD_FORMULA = "a name keeps the formula that a later one replaced"
+    OTHER_BASE = "log is not the natural logarithm that the text speaks of"
     SHORT_VECTOR = "a sum that stops before n covers the whole vector"
 
     @property
@@ -69,6 +70,7 @@ ADVICE = {
     Choice.OTHER_LAYOUT: "transpose the result, or name the layout that is meant",
     Choice.CITED: "derive that equation, or suppose it in a `derivations: assume` comment",
     Choice.OLD_FORMULA: "give the new quantity a name of its own",
+    Choice.OTHER_BASE: "write the base",
     Choice.SHORT_VECTOR: "state its length, as in `derivations: let x \\in \\mathbb{R}^{n - 1}`",
 }
 """For each reading that confirms nothing, how the author can say that it is meant."""

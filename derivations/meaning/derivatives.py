@@ -12,7 +12,7 @@ from derivations.meaning.choices import Choice
 from derivations.meaning.context import Context, Doubt, Quoted, Restart, Weight
 from derivations.meaning.definitions import Depth, Head, parameter_name
 from derivations.meaning.dependence import note_dependence
-from derivations.meaning.phrases import At, Call, Op, Phrase, Ref, Slope, Symbol, refs, ungrouped
+from derivations.meaning.phrases import At, Call, Op, Phrase, Plus, Ref, Slope, Symbol, refs, ungrouped, walk
 from derivations.meaning.problems import NotUnderstoodError, undefined
 from derivations.meaning.references import candidates, placed, resolve, table
 from derivations.meaning.variables import is_numbered, part, written_whole
@@ -222,7 +222,8 @@ def _arranged(context: Context, phrase: Slope, body: Term, own: Variable, flippe
         return Derivative(body, own)
     if body.is_scalar:
         gradient = Derivative(body, own)
-        may_turn = not flipped and not (phrase.nabla and own.shape.columns != ONE)
+        is_fixed = own.shape.columns != ONE and (phrase.nabla or _steps_its_variable(context, phrase))
+        may_turn = not flipped and not is_fixed
         is_turned = may_turn and context.choices.take(Choice.ROW_GRADIENT)
         if is_turned and _keeps_denominator_layout(context):
             context.trail.provisos.add(Choice.OTHER_LAYOUT)
@@ -239,6 +240,17 @@ def _arranged(context: Context, phrase: Slope, body: Term, own: Variable, flippe
         context.trail.provisos.add(Choice.OTHER_LAYOUT)
     turned = not flipped and (is_row or is_named) != is_other
     return Transpose(jacobian) if turned else jacobian
+
+
+def _steps_its_variable(context: Context, phrase: Slope) -> bool:
+    """In `X - η ∂f/∂X` the gradient is laid out like X."""
+    return any(
+        isinstance(part, Plus)
+        and phrase.variable in part.terms
+        and phrase in walk(part)
+        and not any(isinstance(each, Op) and each.name in ("transpose", "prime") for each in walk(part))
+        for part in walk(*context.expansion.written)
+    )
 
 
 def _keeps_denominator_layout(context: Context) -> bool:

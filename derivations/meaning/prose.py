@@ -127,6 +127,7 @@ _TOPICS = {
     ),
     "denominator": words(r"denominator[- ]layout", "分母(?:布局|レイアウト|配置)"),
     "numerator": words(r"numerator[- ]layout", "分子(?:布局|レイアウト|配置)"),
+    "natural": words(r"natural log\w*", "自然対数|自然对数"),
     "bits": words(r"in bits|base[- ](?:2|two)", "ビット|底[はを] ?2|比特|以 ?2 ?为底"),
     "frobenius": words("Frobenius", "フロベニウス|F ?范数"),
 }

@@ -175,6 +175,8 @@ def read(scope: Scope, question: Question, choices: Choices, depth: Depth) -> Re
         free = free_integers(equation.left) | free_integers(equation.right)
         if hidden := free & context.known.integers - context.trail.limits - written:
             context.doubt(Weight.GRAVE, f"a definition leaves the index {min(hidden)} open")
+        if choices.taken & {Choice.BASE_TEN, Choice.BASE_TWO} and _names_only_natural_base(context):
+            context.trail.provisos.add(Choice.OTHER_BASE)
         if depth == Depth.VALUE and _uses_value_in_general(context, equation, (left, right)):
             context.trail.provisos.add(Choice.WIDER_HYPOTHESES)
         return Reading(
@@ -188,6 +190,11 @@ def read(scope: Scope, question: Question, choices: Choices, depth: Depth) -> Re
 
     start = question.known.copy() if question.known else Inferences(integers=set(limits_in(*every)))
     return inferring(lambda known: Builder(scope, question.position, choices, expansion, known), build, start)
+
+
+def _names_only_natural_base(context: Context) -> bool:
+    natural, bits = (context.survey.topics.nearby(topic, context.position) for topic in ("natural", "bits"))
+    return bool(natural and not bits)
 
 
 def _uses_value_in_general(context: Context, equation: Equation, sides: tuple[Phrase, Phrase]) -> bool:
