@@ -17,6 +17,7 @@ from derivations.meaning.statements import Position, Side, Statement
 from derivations.results import Kind, Step, Verdict
 
 _MAX_UNVERIFIED = 4
+APPROXIMATION = unchecked(Kind.UNSUPPORTED, "an approximation is not checked")
 UNDOES = "; it undoes the slip before it"
 
 
@@ -73,7 +74,7 @@ class Claims:
         if not outcome.is_refuted:
             return outcome.step
         if statement.signs[link].text == "≈" and outcome.step.kind is not Kind.WRONG_FIGURE:
-            return unchecked(Kind.UNSUPPORTED, "an approximation is not checked")
+            return APPROXIMATION
         earlier = self.scales.scope.phrases(statement.sides[1:link])
         inputs = frozenset(ref.symbol for ref in refs(*earlier) if ref.symbol.is_plain)
         own = self.doubts(statement, link, is_solving=bool(outcome.question.premises))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from derivations.judging import blaming
-from derivations.judging.claiming import Claims, given
+from derivations.judging.claiming import APPROXIMATION, Claims, given
 from derivations.judging.defining import Defining
 from derivations.judging.figures import Figures
 from derivations.judging.loosening import Loosening
@@ -139,7 +139,7 @@ class Walk:
             cased = statement.formula.display or statement.comment or prose.opens_case(statement)
             return self._suppose_equal(statement, left, right) if cased else given(Kind.HYPOTHESIS, "a case")
         if sign == "≈" and head and head.parameters and roles.is_number(right):
-            return unchecked(Kind.UNSUPPORTED, "an approximation is not checked")
+            return APPROXIMATION
         if sign == "≈" and not (head and roles.is_number(right)):
             return self.claims.judge(statement, 0)
         if condition := suppositions.stated_condition(self.scope, statement, left, right):

@@ -98,3 +98,9 @@ def test_no_fix_deletes_the_derivative_that_a_step_is_about():
     *_, step = check_text("Let $f(x) = e^{kx}$. Then $$f'(x) = f(x)$$")
     assert step.verdict == "wrong"
     assert step.fix is None or "k" in step.fix.latex
+
+
+def test_no_fix_pulls_a_factor_out_of_a_derivative():
+    (step,) = check_text(r"$$\nabla_x x^T A x = 2Ax$$")
+    assert step.verdict == "conditional"
+    assert step.fix is None or r"before `\nabla_x`" not in step.fix.description

@@ -21,6 +21,8 @@ from derivations.judging.fixing.edits import (
     substitution,
 )
 from derivations.judging.fixing.passages import Passage, Replacement, Site, is_factor, is_sum, is_symbol
+from derivations.meaning.differentials import differential
+from derivations.meaning.problems import NotUnderstoodError
 from derivations.reading.syntax import (
     Bracket,
     Comparison,
@@ -265,11 +267,11 @@ def orders(passage: Passage) -> Iterator[Edit]:
 
 def _is_operator(node: Node) -> bool:
     """`∇_w` or `d/dx`."""
-    if isinstance(node, Ratio):
-        return node.numerator in (Name("∂"), Name("d"), Name("d", "roman")) and is_differential(
-            node.denominator
-        )
-    return isinstance(node, Script) and node.base in (Name("∇"), Name("∂"))
+    try:
+        derivative = differential(node)
+    except NotUnderstoodError:
+        return False
+    return derivative is not None and derivative.operand is None
 
 
 def _reordered(passage: Passage, slots: list[Node], order: list[Node], description: str) -> Edit:
